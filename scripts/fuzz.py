@@ -14,9 +14,9 @@ with atheris.instrument_imports(include=["codexlint"]):
     from codexlint.codex.rules import load  # noqa: F401  (imported late otherwise, and then not instrumented)
     from codexlint.engine.fixing import plan
     from codexlint.engine.run import Options, check_all
-    from codexlint.engine.targets import Machine, find_targets
+    from codexlint.engine.targets import Host, find_targets
     from codexlint.engine.version import default_version
-    from codexlint.report.machine import json_report
+    from codexlint.report.json import json_report
     from codexlint.report.model import Report
     from codexlint.report.terminal import plain
     from codexlint.report.text import text_report
@@ -53,7 +53,7 @@ def main(name: str, *options: str) -> None:
         corpus.mkdir()
         for number, text in enumerate(sorted(seeds(name))):
             (corpus / str(number)).write_bytes(text.encode())
-        machine = Machine(str(root), str(root), "dev", str(home), str(root / "etc"))
+        machine = Host(str(root), str(root), "dev", str(home), str(root / "etc"))
         targets = find_targets([str(home)], machine, Disk())
         settings = Options(default_version(None, Disk()), audit=True)
 

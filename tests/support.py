@@ -7,7 +7,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint.cli import main
+from codexlint.registry import CHECKS
 
 REPOSITORY = Path(__file__).parents[1]
 RELEASE = "0.177.4"
@@ -93,6 +95,7 @@ class World:
         """Without `only`, all but the note that every home without rules gets."""
         run = self.run("check", "--format", "json", *arguments)
         assert run.code in (0, 1), run.err
+        assert all(CHECKS[finding["check"]].has_fix for finding in run.json["findings"] if finding["fix"])
         if only:
             return [finding for finding in run.json["findings"] if finding["check"] == only]
         return [

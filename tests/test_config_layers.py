@@ -159,4 +159,4 @@ def test_overriding_a_lower_layer_is_no_fault(world):
 def test_hooks_that_are_turned_off(world, event, severity):
     world.write({CONFIG: "[features]\nhooks = false", "~/.codex/hooks.json": hooks_json("true", event=event)})
     assert world.summary() == [("hooks-disabled", severity, "ignored", "hooks")]
-    assert world.findings()[0]["message"] == "`hooks = false` turns 1 hook off without a word"
+    assert world.findings()[0]["message"] == "`hooks = false` turns 1 hook off silently"

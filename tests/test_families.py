@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from codexlint.codex.rules.families import families
+from codexlint.analysis.families import families
 from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import STRICTNESS

@@ -24,26 +24,26 @@ def test_a_file_that_cannot_be_read_is_one_finding(world, name, text, expected):
     assert [found[:3] for found in world.summary()] == [expected]
 
 
-@pytest.mark.parametrize(("decision", "is_mended"), [("prompt", True), ("allow", False)])
-def test_a_safe_mend_brings_no_allow_into_force(world, decision, is_mended):
+@pytest.mark.parametrize(("decision", "is_fixed"), [("prompt", True), ("allow", False)])
+def test_a_safe_fix_brings_no_allow_into_force(world, decision, is_fixed):
     world.write({RULES: "\ufeff" + rule(decision, "make", "deploy")})
     world.run("check", "--fix")
-    assert world.read(RULES).startswith("prefix_rule") == is_mended
+    assert world.read(RULES).startswith("prefix_rule") == is_fixed
 
 
 @pytest.mark.parametrize(
-    ("written", "mended"),
+    ("written", "fixed"),
     [
         (r'"C:\tools\bin"', r"'C:\tools\bin'"),
         (r'"py .\new\run"', r"'py .\new\run'"),
         (r'"C:\tools\\x"', r'"C:\tools\\x"'),
     ],
 )
-def test_an_accidental_escape(world, written, mended):
+def test_an_accidental_escape(world, written, fixed):
     world.write({CONFIG: f"[mcp_servers.a]\ncommand = {written}\n"})
     assert world.summary(only="accidental-escape") == [("accidental-escape", "warning", "ignored", written)]
     world.run("check", "--fix")
-    assert world.read(CONFIG) == f"[mcp_servers.a]\ncommand = {mended}\n"
+    assert world.read(CONFIG) == f"[mcp_servers.a]\ncommand = {fixed}\n"
 
 
 @pytest.mark.parametrize("written", [r'"C:\tools\bin"', r"'C:\tools\bin'"])

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from codexlint.engine import fixing
-from codexlint.finding import Fix
+from codexlint.fixes.model import Fix
 from codexlint.syntax.source import Edit, Source
 from tests.support import AGENT, TRUST, hooks_json, rule
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codexlint.codex.hooks.launches import read_command_line
+from codexlint.codex.hooks.command_line import read_command_line
 from codexlint.syntax.shell import read_script
 from tests.support import TRUST, hooks_json
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from codexlint.analysis.allow_analysis import analyse_allow
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.policy import Policy
-from codexlint.codex.rules.reach import reach
 from codexlint.syntax.source import Source
 from tests.support import RELEASE, rule
 
@@ -134,14 +134,14 @@ def test_alternatives_are_judged_as_if_written_out(pattern, guards):
     stricter = load("".join(rule("prompt", *guard) for guard in guards))
     index, release = RuleIndex(stricter), releases_for(RELEASE)[0]
     (allow,) = load(f"prefix_rule({json.dumps(pattern)})")
-    escapes = reach(allow.pattern, allow.canonical, index, release).escapes
+    commands = analyse_allow(allow.pattern, allow.canonical, index, release).commands
     singles = [allow._replace(pattern=tuple((word,) for word in words)) for words in product(*pattern)]
     levels = {
-        escape.harm.level
+        allowed.risk.level
         for single in singles
-        for escape in reach(single.pattern, single.canonical, index, release).escapes
+        for allowed in analyse_allow(single.pattern, single.canonical, index, release).commands
     }
     worst = [level for level in ("error", "warning", "audit") if level in levels][:1]
-    assert [escape.harm.level for escape in escapes[:1]] == worst
+    assert [allowed.risk.level for allowed in commands[:1]] == worst
     policy = Policy([allow, *stricter], (), cwd="/", user_home="/")
-    assert all(policy.decide(escape.witness) == "allow" for escape in escapes)
+    assert all(policy.decide(allowed.witness) == "allow" for allowed in commands)

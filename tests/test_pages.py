@@ -12,14 +12,24 @@ from tests.support import REPOSITORY, cli
 each_check = pytest.mark.parametrize("check", sorted(CHECKS))
 
 
+def section(check, heading):
+    return catalogue.page(check).partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
+def in_world(text):
+    return text.replace("/home/dev", "{HOME}").replace("/work/project", "{PROJECT}").replace("<BOM>", "\ufeff")
+
+
+def files_in(example):
+    blocks = re.findall(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$", example)
+    return {name: in_world(text) for name, _, text in blocks}
+
+
 def lay_out(world, check, heading):
     """Write an example's files and links, and return its command's arguments."""
-    example = catalogue.page(check).split(f"\n## {heading}\n")[1].split("\n## Good\n")[0]
-    files = re.findall(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$", example)
-    assert files or "is a link to" in example
-    world.write(
-        {name: text.replace("/home/dev", "{HOME}").replace("/work/project", "{PROJECT}") for name, _, text in files}
-    )
+    example = section(check, heading)
+    assert files_in(example) or "is a link to" in example
+    world.write(files_in(example))
     for name, target in re.findall(r"`([^`]+)` is a link to `([^`]+)`", example):
         world.link(name, target)
     command = re.search(r"Run as `codexlint ([^`]+)`", example)
@@ -34,7 +44,7 @@ def test_there_is_no_page_without_a_check():
 def test_form(check):
     page = catalogue.page(check)
     assert page.startswith(f"# {check}\n\n")
-    assert re.findall(r"(?m)^## (How to mend it|Bad|Good)$", page) == ["How to mend it", "Bad", "Good"]
+    assert re.findall(r"(?m)^## (How to fix it|Bad|Good)$", page) == ["How to fix it", "Bad", "Good"]
     assert len(catalogue.summary(check)) <= 110
     assert not catalogue.description(check).startswith("#")
     assert cli("explain", check).out == page
@@ -42,7 +52,10 @@ def test_form(check):
 
 @each_check
 def test_the_bad_example_is_reported(check, world):
-    assert world.findings(*lay_out(world, check, "Bad"), only=check)
+    stated = re.findall(r"(?m)^Reported: (\w+) \((\w+)\) at (`+) ?(.*?) ?\3\.$", section(check, "Bad"))
+    assert stated
+    found = world.summary(*lay_out(world, check, "Bad"), only=check)
+    assert found == [(check, severity, effect, world.fill(in_world(text))) for severity, effect, _, text in stated]
 
 
 @each_check
@@ -52,9 +65,13 @@ def test_the_good_example_is_not(check, world):
 
 
 @each_check
-def test_fixes_converge_and_break_nothing(check, world):
-    arguments = lay_out(world, check, "Bad")
-    before = world.findings(*arguments)
-    after = world.findings("--fix", "--unsafe-fixes", *arguments)
-    assert [finding for finding in after if finding["fix"]] == []
-    assert sum(f["effect"] == "fatal" for f in after) <= sum(f["effect"] == "fatal" for f in before)
+def test_the_fix_writes_what_the_page_shows(check, world):
+    arguments = ["--select", check, *lay_out(world, check, "Bad")]
+    fixed = section(check, "Fixed")
+    assert bool(fixed) == CHECKS[check].has_fix
+    expected = files_in(section(check, "Bad")) | files_in(fixed)
+    is_safe = "`--fix` writes" in fixed
+    assert is_safe == any(finding["fix"] and finding["fix"]["safe"] for finding in world.findings(*arguments))
+    left = world.findings("--fix", *([] if is_safe else ["--unsafe-fixes"]), *arguments)
+    assert {name: world.read(name) for name in expected} == {name: world.fill(text) for name, text in expected.items()}
+    assert [finding for finding in left if finding["fix"] and (finding["fix"]["safe"] or not is_safe)] == []

@@ -31,8 +31,8 @@ def blamed(text):
     return [error.span.text for error in load(text).errors]
 
 
-def mended(text):
-    edits = [edit for error in load(text).errors for edit in error.mend]
+def fixed(text):
+    edits = [edit for error in load(text).errors for edit in error.repair]
     for span, replacement in sorted(edits, key=lambda edit: -edit.span.start):
         text = text[: span.start] + replacement + text[span.end :]
     return text
@@ -139,8 +139,8 @@ def test_one_mistake_is_one_error(text, cause):
         (r'prefix_rule(["C:\Users\tom"])', r'prefix_rule(["C:\\Users\\tom"])'),
     ],
 )
-def test_mends_make_the_file_load(text, repaired):
-    assert mended(text) == repaired
+def test_fixes_make_the_file_load(text, repaired):
+    assert fixed(text) == repaired
     assert load(repaired).errors == ()
 
 
@@ -155,8 +155,8 @@ def test_mends_make_the_file_load(text, repaired):
         'if 1:\n    if 0:\n        pass\n\tprefix_rule(["a"])',
     ],
 )
-def test_no_mend_is_offered_where_the_meaning_is_in_doubt(text):
-    assert [error.mend for error in load(text).errors] == [()]
+def test_no_fix_is_offered_where_the_meaning_is_in_doubt(text):
+    assert [error.repair for error in load(text).errors] == [()]
 
 
 @pytest.mark.parametrize(

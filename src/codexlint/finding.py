@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from codexlint.syntax.source import Edit, Span
-from codexlint.syntax.tree import KeyPath
+from codexlint.fixes.model import Fix
+from codexlint.syntax.source import Span
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -19,20 +19,6 @@ class Related(NamedTuple):
     label: str
 
 
-class Fix(NamedTuple):
-    """Text edits within one file, and the change of data that they stand for.
-
-    The fixer applies `removes` and `puts` to the file's data and writes nothing unless the edited text parses to
-    exactly that. A fix with neither mends a syntax error: all that could be read before must then still be there.
-    """
-
-    title: str
-    edits: tuple[Edit, ...]
-    removes: tuple[KeyPath, ...] = ()
-    puts: tuple[tuple[KeyPath, object], ...] = ()
-    unsafe: str = ""  # why it needs --unsafe-fixes, as a clause: "it widens the sandbox"
-
-
 class Finding(NamedTuple):
     span: Span
     severity: Severity
@@ -44,5 +30,7 @@ class Finding(NamedTuple):
     witness: tuple[str, ...] | None = None  # a command that really gets the decision that the message speaks of
     fix: Fix | None = None
     audit: bool = False  # shown only under --audit
-    from_table: bool = False  # rests on a release's key table, so it cannot be certain for a newer release
+    schema_dependent: bool = False  # rests on a release's key table, so it cannot be certain for a newer release
+    explains: tuple[Span, ...] = ()  # other checks' findings within these spans follow from this one
+    cause: str = ""  # findings of one check with the same cause are one finding in the text report, and this heads it
     check: str = ""  # filled in by the engine

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from codexlint.syntax.source import Source, Span
+from codexlint.syntax.source import Source, Span, per_source
 
 _TOKEN_FORMATS = (
     r"sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
@@ -90,7 +90,7 @@ def mask(text: str) -> str:
     return "".join(characters)
 
 
-@lru_cache(maxsize=64)
+@per_source
 def masked_text(source: Source) -> str:
     """The whole file masked at once: what marks a value as secret may stand on an earlier line."""
     return mask(source.text)

@@ -14,6 +14,7 @@ class Check(NamedTuple):
     severity: Severity  # the usual one; each finding carries its own
     security: float | None  # GitHub's security severity, for checks about a safety control
     run: CheckFunction | None  # None for one that the engine reports itself
+    has_fix: bool = False  # whether its findings may come with a fix
 
 
 CHECKS: dict[str, Check] = {}
@@ -21,12 +22,12 @@ CHECKS: dict[str, Check] = {}
 
 
 def check(
-    check_id: str, severity: Severity, *, security: float | None = None
+    check_id: str, severity: Severity, *, security: float | None = None, has_fix: bool = False
 ) -> Callable[[CheckFunction], CheckFunction]:
     """Register a generator of findings. Its page is `checks/<check_id>.md`."""
 
     def register(function: CheckFunction) -> CheckFunction:
-        CHECKS[check_id] = Check(check_id, severity, security, function)
+        CHECKS[check_id] = Check(check_id, severity, security, function, has_fix)
         return function
 
     return register

@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
+from codexlint.codex.config.schema import Schema
 from codexlint.codex.disk import Disk
 from codexlint.codex.release import is_version
-from codexlint.codex.schema import Shape
 from codexlint.codex.setup import Setup, derived
 from codexlint.finding import SEVERITIES
 from codexlint.syntax.toml import parse_toml
@@ -14,16 +14,16 @@ from codexlint.syntax.tree import Document, Node
 FILE_NAME = "codexlint.toml"
 EXPECTATIONS = ("allow", "prompt", "forbidden", "none")
 
-_IDS = Shape(["array"], items=Shape(["string"]))
-SHAPE = Shape(
+_IDS = Schema(["array"], items=Schema(["string"]))
+SCHEMA = Schema(
     ["table"],
     keys={
-        "codex-version": Shape(["string"]),
+        "codex-version": Schema(["string"]),
         "select": _IDS,
         "ignore": _IDS,
-        "ignore-paths": Shape(["table"], values=_IDS),
-        "severity": Shape(["table"], values=Shape(["string"], enum=SEVERITIES)),
-        "expect": Shape(["table"], values=Shape(["string"], enum=EXPECTATIONS)),
+        "ignore-paths": Schema(["table"], values=_IDS),
+        "severity": Schema(["table"], values=Schema(["string"], enum=SEVERITIES)),
+        "expect": Schema(["table"], values=Schema(["string"], enum=EXPECTATIONS)),
     },
 )
 

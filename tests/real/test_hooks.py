@@ -8,8 +8,8 @@ import subprocess
 import pytest
 import tomlkit
 
-from codexlint.codex.hooks.answers import read_answer
 from codexlint.codex.hooks.events import EVENTS
+from codexlint.codex.hooks.output import read_output
 from codexlint.codex.release import releases_for
 from tests.real.driver import TRUSTED_PROJECT
 from tests.support import cli, hooks_json
@@ -197,7 +197,7 @@ def test_answers_are_read_as_codex_reads_them(codex, fields, stopping):
 
     def is_stopped(answer):
         done = subprocess.run(["sh", "-c", answer], capture_output=True, text=True)
-        return read_answer(done.returncode, done.stdout, done.stderr).verdict in stopping
+        return read_output(done.returncode, done.stdout, done.stderr).verdict in stopping
 
     ran = {mark for mark in marks if (tree / "project" / mark).exists()}
     misread = [answer for mark, answer in marks.items() if is_stopped(answer) == (mark in ran)]

@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from codexlint import catalogue
+from codexlint.analysis.families import families
 from codexlint.codex.release import releases_for
-from codexlint.codex.rules.families import families
 from codexlint.codex.rules.notation import parse_pattern, sample
 from codexlint.codex.rules.outcome import script_of, split
 from codexlint.syntax.shell import Obstacle

@@ -1,31 +1,3 @@
-"""The checks, one module for each topic. Importing this package registers them all."""
+"""The checks, one package for each topic. Importing this package registers them all."""
 
-from codexlint.checks import (  # noqa: F401
-    agent_settings,
-    agents,
-    dead_rules,
-    families,
-    features,
-    files,
-    hook_commands,
-    hook_handlers,
-    hook_matchers,
-    hook_trust,
-    instructions,
-    keys,
-    layers,
-    leaks,
-    misplaced,
-    models,
-    overbroad,
-    overruled,
-    own_settings,
-    permissions,
-    placeholders,
-    posture,
-    project_grants,
-    references,
-    unmatchable,
-    unread,
-    values,
-)
+from codexlint.checks import agents, config, hooks, plugins, project, rules  # noqa: F401

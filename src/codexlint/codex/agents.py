@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from codexlint.codex.config.config_file import AGENT_KEYS, ConfigFile, agent_file, is_readable
+from codexlint.codex.config.features import ALIASES
+from codexlint.codex.config.layers import Layer
 from codexlint.codex.disk import Entry, ancestors
-from codexlint.codex.features import ALIASES
 from codexlint.codex.folders import Listing, list_below
-from codexlint.codex.layers import Layer
 from codexlint.codex.paths import is_anchored
 from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
-from codexlint.codex.shaped import AGENT_KEYS, ShapedFile, agent_file, is_readable
 from codexlint.syntax.source import Span, trim
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import KeyPath, Node
@@ -39,7 +39,7 @@ class Agent(NamedTuple):
     name: str  # empty if it has none
     layer: Layer
     declaration: Node | None
-    file: ShapedFile | None
+    file: ConfigFile | None
 
     def get(self, key: str) -> Node | None:
         """A setting of the role. The file beats the declaration."""
@@ -97,7 +97,7 @@ def roster(setup: Setup) -> Roster:
     return result
 
 
-def agent_files(setup: Setup) -> list[ShapedFile]:
+def agent_files(setup: Setup) -> list[ConfigFile]:
     return list({agent.file.path: agent.file for agent in roster(setup).defined if agent.file}.values())
 
 
@@ -125,7 +125,7 @@ def within_layer(written: str, layer: Layer) -> str:
     return os.path.normpath(os.path.join(layer.folder, written.replace("\\", "/").rpartition(".codex/")[2]))
 
 
-def ignored_settings(file: ShapedFile, release: Release) -> Iterator[tuple[KeyPath, Node]]:
+def ignored_settings(file: ConfigFile, release: Release) -> Iterator[tuple[KeyPath, Node]]:
     """The valid settings of an agent file that are not on the release's allow-list, the sandbox's aside."""
     if not release.has("agent_allow_list"):
         return
@@ -137,7 +137,7 @@ def ignored_settings(file: ShapedFile, release: Release) -> Iterator[tuple[KeyPa
             yield from _ignored_features(node, release)
         elif key == "skills":
             yield from _ignored_skill_settings(node)
-        elif key in file.shape.keys and key not in applied:
+        elif key in file.schema.keys and key not in applied:
             yield (key,), node
 
 
@@ -177,21 +177,21 @@ def _declarations(layer: Layer, setup: Setup) -> Iterator[Agent]:
             yield Agent(_name(file) or key, layer, declaration, file)
 
 
-def _declared_file(written: Node | None, layer: Layer, setup: Setup) -> ShapedFile | None:
+def _declared_file(written: Node | None, layer: Layer, setup: Setup) -> ConfigFile | None:
     if written is None or written.string is None:
         return None
     path = setup.resolve(written)
-    if setup.start.is_copy and is_anchored(written.string):
+    if setup.invocation.is_copy and is_anchored(written.string):
         path = within_layer(written.string, layer)  # the copy will be installed as `~/.codex`
     return _read(path, setup) if setup.disk.is_file(path) else None
 
 
-def _read(path: str, setup: Setup) -> ShapedFile | None:
+def _read(path: str, setup: Setup) -> ConfigFile | None:
     document = setup.disk.document(path, parse_toml)
     return agent_file(document, setup.release) if document else None
 
 
-def _name(file: ShapedFile | None) -> str:
+def _name(file: ConfigFile | None) -> str:
     name = file.root.get("name") if file else None
     return trim(name.string or "") if name else ""
 

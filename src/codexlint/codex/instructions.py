@@ -40,9 +40,9 @@ def instructions(setup: Setup) -> Instructions:
     written = setup.config.value_at("project_doc_max_bytes")
     budget = written if type(written) is int and written >= 0 else DEFAULT_BUDGET
     result, disk = Instructions([], budget, []), setup.disk
-    if setup.start.codex_home:
+    if setup.invocation.codex_home:
         # Unlike in a project, a blank file gives way to the next, and no budget applies.
-        found = _candidates(setup.start.codex_home, NAMES, disk, result.unreadable)
+        found = _candidates(setup.invocation.codex_home, NAMES, disk, result.unreadable)
         if file := _winner([file for file in found if file.size]):
             result.files.append(file._replace(is_global=True, kept=file.size))
     if setup.project is None:

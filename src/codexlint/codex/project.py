@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
+from codexlint.codex.config.schema import choice
 from codexlint.codex.disk import Disk, ancestors
 from codexlint.codex.paths import trust_key
 from codexlint.codex.release import Release
-from codexlint.codex.schema import choice
 from codexlint.syntax.tree import Node
 
 

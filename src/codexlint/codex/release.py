@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import tomli
 
+from codexlint.codex.config.schema import Schema
 from codexlint.codex.disk import Disk, ancestors
-from codexlint.codex.schema import Shape
+from codexlint.codex.platform import Platform
 
 _DATA = os.path.join(os.path.dirname(__file__), "releases")
 
@@ -31,7 +32,7 @@ class Table(NamedTuple):
     """All that was probed from one release's binary."""
 
     version: str
-    root: Shape
+    root: Schema
     features: dict[str, Feature]
     project_dropped: list[list[str]]
     default_model: str
@@ -39,14 +40,15 @@ class Table(NamedTuple):
 
 
 class Release:
-    """The release to check for, seen through one key table."""
+    """The release to check for, as built for one platform and seen through one key table."""
 
-    def __init__(self, version: str, table_version: str) -> None:
+    def __init__(self, version: str, table_version: str, platform: Platform) -> None:
         self.version = version
+        self.platform = platform
         self.table = load_table(table_version)
         known = table_versions()
         self.is_supported = minor(known[0]) <= minor(version) <= minor(known[-1])
-        self._behaviours = {name for name, span in _behaviours().items() if _covers(span, minor(version))}
+        self._behaviours = {name for name, span in _behaviours().items() if _covers(span, minor(version), platform)}
 
     def has(self, behaviour: str) -> bool:
         if behaviour not in _behaviours():
@@ -77,12 +79,12 @@ def table_versions() -> list[str]:
 
 
 @cache
-def releases_for(version: str) -> tuple[Release, ...]:
+def releases_for(version: str, platform: Platform = Platform.LINUX) -> tuple[Release, ...]:
     """One view of the release, or two if it lies between key tables: the newer table first."""
     known = table_versions()
     above = next((table for table in known if minor(table) >= minor(version)), known[-1])
     below = next((table for table in reversed(known) if minor(table) <= minor(version)), known[0])
-    return tuple(Release(version, table) for table in dict.fromkeys((above, below)))
+    return tuple(Release(version, table, platform) for table in dict.fromkeys((above, below)))
 
 
 def tables_beside(release: Release) -> list[Table]:
@@ -110,16 +112,16 @@ def installed_version(disk: Disk) -> str | None:
 def load_table(version: str) -> Table:
     with open(os.path.join(_DATA, f"{version}.json"), encoding="utf-8") as file:
         data = json.load(file)
-    shapes: list[Shape] = []
+    schemas: list[Schema] = []
     for fields in data["shapes"]:  # children come before their parents
         for single in fields.keys() & {"items", "values"}:
-            fields[single] = shapes[fields[single]]
+            fields[single] = schemas[fields[single]]
         for named in fields.keys() & {"keys", "variants"}:
-            fields[named] = {name: shapes[index] for name, index in fields[named].items()}
-        shapes.append(Shape(**fields))
+            fields[named] = {name: schemas[index] for name, index in fields[named].items()}
+        schemas.append(Schema(**fields))
     return Table(
         version,
-        shapes[data["root"]],
+        schemas[data["root"]],
         {name: Feature(**fields) for name, fields in data["features"].items()},
         [path.split(".") for path in data["project_dropped"]],
         data["default_model"],
@@ -133,7 +135,9 @@ def _behaviours() -> dict[str, Any]:
         return tomli.load(file)
 
 
-def _covers(span: dict[str, str], release: tuple[int, int]) -> bool:
-    return ("since" not in span or minor(span["since"]) <= release) and (
-        "until" not in span or release <= minor(span["until"])
+def _covers(span: dict[str, Any], release: tuple[int, int], platform: Platform) -> bool:
+    return (
+        ("since" not in span or minor(span["since"]) <= release)
+        and ("until" not in span or release <= minor(span["until"]))
+        and platform in span.get("platforms", [platform])
     )

@@ -6,9 +6,10 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from codexlint.codex import paths
+from codexlint.codex.config.layers import Layer, load_layers
+from codexlint.codex.config.merge import merge_all
 from codexlint.codex.disk import Disk, is_within
-from codexlint.codex.layers import Layer, Start, load_layers
-from codexlint.codex.merge import merge_all
+from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import Release
 from codexlint.syntax.tree import Node
 
@@ -16,25 +17,25 @@ T = TypeVar("T")
 
 
 class Setup:
-    def __init__(self, start: Start, release: Release, disk: Disk) -> None:
-        self.start = start
+    def __init__(self, invocation: Invocation, release: Release, disk: Disk) -> None:
+        self.invocation = invocation
         self.release = release
         self.disk = disk
-        self.all_layers, self.project = load_layers(start, disk, release)
-        self.layers = [layer for layer in self.all_layers if layer.is_trusted or start.assume_trust]
+        self.all_layers, self.project = load_layers(invocation, disk, release)
+        self.layers = [layer for layer in self.all_layers if layer.is_trusted or invocation.assume_trust]
         self.config = merge_all([layer.settings for layer in self.layers], release)
-        self._context = tuple(map(os.path.normcase, start.context))
+        self._context = tuple(map(os.path.normcase, invocation.context))
         self.derived: dict[object, Any] = {}
 
     @property
     def is_live(self) -> bool:
         """Whether this is the machine that Codex runs on, so that paths outside the tree can be looked up."""
-        return self.start.codex_home is not None and not self.start.is_copy
+        return self.invocation.codex_home is not None and not self.invocation.is_copy
 
     @property
     def live_home(self) -> str | None:
         """The user's folder, if it is the one that Codex will see."""
-        return self.start.user_home if self.is_live else None
+        return self.invocation.user_home if self.is_live else None
 
     @property
     def is_intact(self) -> bool:
@@ -56,11 +57,11 @@ class Setup:
         layer = self.layer_of(path)
         return layer is not None and layer.kind == "project"
 
-    def is_subject(self, path: str) -> bool:
+    def in_scope(self, path: str) -> bool:
         """Whether findings in a file are wanted."""
         if not os.path.normcase(path).startswith(self._context):
             return True
-        around = [folder for folder in self.start.context if is_within(path, folder)]
+        around = [folder for folder in self.invocation.context if is_within(path, folder)]
         if around and self.project and is_within(path, self.project.root):
             # Codex keeps the worktrees that it makes inside its home.
             return all(is_within(self.project.root, folder) for folder in around)
@@ -68,19 +69,19 @@ class Setup:
 
     def resolve(self, node: Node) -> str:
         """Where a path setting leads."""
-        return paths.resolve(str(node.value), os.path.dirname(node.span.path), self.start.user_home)
+        return paths.resolve(str(node.value), os.path.dirname(node.span.path), self.invocation.user_home)
 
     def can_look_up(self, path: str) -> bool:
         """Whether what is, or is not, at a path here says anything about the machine that Codex runs on."""
-        return self.is_live or is_within(path, self.boundary or self.start.system_dir)
+        return self.is_live or is_within(path, self.boundary or self.invocation.system_dir)
 
     @property
     def boundary(self) -> str | None:
         """The folder that a project or a copied home may call its own."""
         if self.project:
             return min(self.project.root, self.project.repository or self.project.root, key=len)
-        if self.start.is_copy and self.start.codex_home:
-            return self.disk.repository(self.start.codex_home) or os.path.dirname(self.start.codex_home)
+        if self.invocation.is_copy and self.invocation.codex_home:
+            return self.disk.repository(self.invocation.codex_home) or os.path.dirname(self.invocation.codex_home)
         return None
 
     def is_foreign(self, path: str) -> bool:
@@ -92,7 +93,7 @@ class Setup:
         if is_within(real, self.boundary) or is_within(real, self.disk.real(main_checkout)):
             return False
         layer = self.layer_of(path)
-        return layer is None or layer.kind == "project" or (self.start.is_copy and layer.kind != "system")
+        return layer is None or layer.kind == "project" or (self.invocation.is_copy and layer.kind != "system")
 
 
 def derived(compute: Callable[[Setup], T]) -> Callable[[Setup], T]:

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from codexlint.codex.disk import Disk, Entry, ancestors
 from codexlint.codex.folders import list_below
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.front_matter import Field, front_matter, read_fields
-from codexlint.syntax.source import ParseError, Source, Span, trim
+from codexlint.syntax.source import ParseError, Source, Span, per_source, trim
 
 FILE_NAME = "SKILL.md"
 MAX_DEPTH = 6
@@ -40,10 +39,10 @@ def _roots(setup: Setup) -> list[str]:
     """A project's skills load even when it is not trusted."""
     around = list(setup.project.folders) if setup.project else []
     if setup.is_live:
-        around.append(setup.start.user_home)
+        around.append(setup.invocation.user_home)
     owners = [layer.folder for layer in setup.all_layers if layer.owns_folder]
     owners += [os.path.join(folder, ".agents") for folder in around]
-    return [os.path.join(owner, "skills") for owner in dict.fromkeys(owners) if setup.is_subject(owner)]
+    return [os.path.join(owner, "skills") for owner in dict.fromkeys(owners) if setup.in_scope(owner)]
 
 
 def _read_root(root: str, disk: Disk, found: Skills) -> None:
@@ -51,7 +50,7 @@ def _read_root(root: str, disk: Disk, found: Skills) -> None:
         return entry.path.count(os.sep, len(root) + 1)
 
     def enters(folder: Entry) -> bool:
-        # One level past Codex, to see what it just misses. Installed packages are not the user's to mend.
+        # One level past Codex, to see what it just misses. Installed packages are not the user's to fix.
         return depth(folder) <= MAX_DEPTH and not folder.name.startswith(".") and folder.name != "node_modules"
 
     listing = list_below(root, disk, enters)
@@ -87,7 +86,7 @@ def _read_error(path: str, disk: Disk) -> ParseError | None:
     return _front_matter_error(source) if source else None
 
 
-@lru_cache(maxsize=256)
+@per_source
 def _front_matter_error(source: Source) -> ParseError | None:
     try:
         fields = _fields(front_matter(source))

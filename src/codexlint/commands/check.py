@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
-from codexlint.commands.common import add_setup_arguments, machine_of
+from codexlint.commands.common import add_setup_arguments, host_of
 from codexlint.engine.run import Options, Result, check_all
 from codexlint.engine.targets import Target, find_targets
 from codexlint.engine.version import default_version
@@ -63,21 +63,21 @@ def _check_ids(text: str) -> list[str]:
 
 def run(arguments: argparse.Namespace) -> int:
     _refuse_conflicts(arguments)
-    machine = machine_of(arguments)._replace(honour_gitignore=not arguments.no_ignores)
+    host = host_of(arguments)._replace(honour_gitignore=not arguments.no_ignores)
     paths = arguments.paths
     overlay: dict[str, str] = {}
     if arguments.stdin_filename:
         paths, overlay = [arguments.stdin_filename], {os.path.abspath(arguments.stdin_filename): _standard_input()}
     disk = Disk(overlay)
-    targets = find_targets(paths, machine, disk, all_projects=arguments.all_projects)
+    targets = find_targets(paths, host, disk, all_projects=arguments.all_projects)
     overlay = {target.only: text for target in targets for text in overlay.values() if target.only}
     options = options_of(arguments, disk)
 
     fixed, failures = _fix(targets, options, overlay, arguments)
     result = check_all(targets, options, overlay, partial(_with_progress, total=len(targets)))
     if not result.read:
-        raise CannotRunError(f"no Codex configuration here: there is no {machine.codex_home}, and no `.codex` folder")
-    report = _after_baseline(Report(result, machine.cwd, machine.user_home, fixed=fixed), arguments)
+        raise CannotRunError(f"no Codex configuration here: there is no {host.codex_home}, and no `.codex` folder")
+    report = _after_baseline(Report(result, host.cwd, host.user_home, fixed=fixed), arguments)
     if not arguments.diff:
         _print(report, arguments)
     if failures or result.crashes:
@@ -112,8 +112,8 @@ def _fix(
     if not arguments.fix and not arguments.diff:
         return 0, []
     from codexlint.engine.fixing import plan
-    from codexlint.engine.writing import replace_file
-    from codexlint.report.diff import diff_lines
+    from codexlint.fixes.writing import replace_file
+    from codexlint.report.fix_diff import diff_lines
     from codexlint.report.places import relative
 
     fixed, failures = 0, []
@@ -144,7 +144,7 @@ def _after_baseline(report: Report, arguments: argparse.Namespace) -> Report:
     if not arguments.baseline:
         return report
     from codexlint.engine.baseline import format_baseline, new_findings
-    from codexlint.engine.writing import replace_file
+    from codexlint.fixes.writing import replace_file
 
     path = os.path.abspath(arguments.baseline)
     if arguments.update_baseline:
@@ -170,6 +170,8 @@ def _formatted(report: Report, name: str) -> str:
         from codexlint.report.sarif import sarif_report
 
         return sarif_report(report)
-    from codexlint.report.machine import concise_report, github_report, json_report
+    from codexlint.report.concise import concise_report
+    from codexlint.report.github import github_report
+    from codexlint.report.json import json_report
 
     return {"concise": concise_report, "json": json_report, "github": github_report}[name](report)

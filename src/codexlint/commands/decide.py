@@ -9,15 +9,14 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codexlint.checks.support.wording import code
+from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import Disk
-from codexlint.codex.posture import posture
-from codexlint.codex.rules.outcome import Outcome, Verdict, judge, judge_script, outcome, script_of, strictest
+from codexlint.codex.rules.outcome import Outcome, Verdict, match_command, match_script, outcome, script_of, strictest
 from codexlint.codex.rules.policy import Policy
-from codexlint.codex.rules.pool import pool
 from codexlint.codex.rules.rule import Rule
+from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
-from codexlint.commands.common import add_setup_arguments, setup_of, start_of
+from codexlint.commands.common import add_setup_arguments, invocation_of, setup_of
 from codexlint.errors import CannotRunError
 from codexlint.masking import find_secrets, hiding, mask, mask_words
 from codexlint.report.places import friendly
@@ -25,6 +24,7 @@ from codexlint.report.terminal import Line, line, show
 from codexlint.report.text import excerpt
 from codexlint.syntax.shell import MAX_SCRIPT_LENGTH, Obstacle, read_script
 from codexlint.syntax.source import LimitError, Source
+from codexlint.wording import code
 
 _SHORTEST_SECRET = 4  # anything shorter would also match plain words
 _COLOURS = {"forbidden": "bold red", "prompt": "bold yellow", "allow": "bold green", None: "bold"}
@@ -60,27 +60,29 @@ def run(arguments: argparse.Namespace) -> int:
     disk = Disk()
     if absent := [path for path in arguments.rules if not disk.exists(path)]:
         raise CannotRunError(f"{absent[0]}: no such file")
-    start = start_of(arguments, None, disk)._replace(rules_files=tuple(map(os.path.abspath, arguments.rules)))
-    setup = setup_of(arguments, start, disk)
-    for error in (error for file in pool(setup).files for error in file.errors if isinstance(error, LimitError)):
+    invocation = invocation_of(arguments, None, disk)._replace(rules_files=tuple(map(os.path.abspath, arguments.rules)))
+    setup = setup_of(arguments, invocation, disk)
+    for error in (
+        error for file in load_ruleset(setup).files for error in file.errors if isinstance(error, LimitError)
+    ):
         raise CannotRunError(f"{error.span.path} cannot be evaluated: {error.message}")
     answer = _without_secrets(_answer(arguments.argv, arguments.script, setup))
     if arguments.format == "json":
         print(json.dumps(_as_json(answer, setup)))
     else:
         show(_as_text(answer, setup), sys.stdout)
-    return int(bool(pool(setup).refused))
+    return int(bool(load_ruleset(setup).refused))
 
 
 def _answer(argv: list[str], script: str | None, setup: Setup) -> Answer:
-    policy, caveats = pool(setup).in_force(), list(_unloaded(setup))
+    policy, caveats = load_ruleset(setup).in_force(), list(_unloaded(setup))
     if script is not None:
-        verdicts, obstacle = judge_script(script, policy, setup.release)
+        verdicts, obstacle = match_script(script, policy, setup.release)
         return Answer(script, verdicts, obstacle, outcome(verdicts, posture(setup), setup), caveats)
-    verdict = judge(argv, policy)
+    verdict = match_command(argv, policy)
     in_session = [verdict]
     if inner := script_of(argv):
-        commands, obstacle = judge_script(inner, policy, setup.release)
+        commands, obstacle = match_script(inner, policy, setup.release)
         if obstacle is None:
             in_session = commands
             caveats.append("a session splits this script and matches its commands: see --script")
@@ -90,10 +92,10 @@ def _answer(argv: list[str], script: str | None, setup: Setup) -> Answer:
 
 
 def _unloaded(setup: Setup) -> Iterator[str]:
-    for file in pool(setup).refused:
+    for file in load_ruleset(setup).refused:
         fault = file.errors[0].span
         yield f"Codex refuses {_place(fault.path, fault.line, setup)}, so every rule of every layer is lost"
-    if not setup.start.rules_files:
+    if not setup.invocation.rules_files:
         off = (layer for layer in setup.all_layers if layer not in setup.layers)
         yield from (f"{_place(layer.folder, None, setup)} is not trusted, so its rules are not loaded" for layer in off)
 
@@ -103,7 +105,7 @@ def _if_unquoted(argv: list[str], policy: Policy, setup: Setup) -> Iterator[str]
     script = " ".join(word if re.fullmatch(r"[\w./:@=+~$*?^{}-]+", word) else shlex.quote(word) for word in argv)
     if script == shlex.join(argv) or len(script) > MAX_SCRIPT_LENGTH:
         return
-    verdicts, obstacle = judge_script(script, policy, setup.release)
+    verdicts, obstacle = match_script(script, policy, setup.release)
     if obstacle:
         word = code(mask(script)[obstacle.start : obstacle.end])
         fate, reason = outcome(verdicts, posture(setup), setup)
@@ -128,11 +130,11 @@ def _without_secrets(answer: Answer) -> Answer:
 
 
 def _place(path: str, number: int | None, setup: Setup) -> str:
-    return friendly(path, setup.start.cwd or "", setup.start.user_home) + (f":{number}" if number else "")
+    return friendly(path, setup.invocation.cwd or "", setup.invocation.user_home) + (f":{number}" if number else "")
 
 
 def _reason(rule: Rule, setup: Setup) -> str | None:
-    is_quotable = setup.start.rules_files or not setup.is_foreign(rule.call.path)
+    is_quotable = setup.invocation.rules_files or not setup.is_foreign(rule.call.path)
     return mask(rule.justification) if rule.justification and is_quotable else None
 
 

@@ -5,10 +5,10 @@ import sys
 
 import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint import catalogue
-from codexlint.checks.support.wording import nearest
 from codexlint.errors import CannotRunError
 from codexlint.registry import CHECKS
 from codexlint.report.terminal import console, is_styled, line, show
+from codexlint.spelling import nearest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

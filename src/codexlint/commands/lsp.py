@@ -5,8 +5,8 @@ import sys
 
 from codexlint.codex.disk import Disk
 from codexlint.commands.check import add_selection_arguments, options_of
-from codexlint.commands.common import add_setup_arguments, machine_of
-from codexlint.commands.server import Server
+from codexlint.commands.common import add_setup_arguments, host_of
+from codexlint.lsp.server import Server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    server = Server(machine_of(arguments), options_of(arguments, Disk()))
+    server = Server(host_of(arguments), options_of(arguments, Disk()))
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given
         server.start_io(stdout=output)
     return 0

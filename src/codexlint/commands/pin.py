@@ -4,15 +4,15 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from codexlint.checks.support.wording import counted, written
-from codexlint.codex.hooks.pins import format_pins, lock_path, read_pins, script_hash
-from codexlint.codex.hooks.scripts import invocations
+from codexlint.analysis.hook_commands import resolved_commands
+from codexlint.analysis.pins import format_pins, lock_path, read_pins, script_hash
 from codexlint.codex.setup import Setup
 from codexlint.commands.common import add_setup_arguments, setup_at_path
-from codexlint.engine.writing import replace_file
 from codexlint.errors import CannotRunError
+from codexlint.fixes.writing import replace_file
 from codexlint.report.terminal import Line, line, show
 from codexlint.syntax.source import ParseError
+from codexlint.wording import counted, written
 
 _STATE_WIDTH = 11
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         before = read_pins(setup)
     except ParseError as error:
         raise CannotRunError(f"{path} is left as it is: {error.message}") from None
-    scripts = dict.fromkeys(script for invocation in invocations(setup).values() for script in invocation.scripts)
+    scripts = dict.fromkeys(script for resolved in resolved_commands(setup).values() for script in resolved.scripts)
     hashes = {script: digest for script in scripts if (digest := script_hash(script, setup.disk))}
     after = before | hashes  # other projects' pins stay
     if after != before:
@@ -53,10 +53,10 @@ def _pinned(hashes: dict[str, str], before: dict[str, str]) -> Iterator[Line]:
 
 
 def _left_out(hashes: dict[str, str], setup: Setup) -> Iterator[Line]:
-    for invocation in invocations(setup).values():
-        hook = invocation.hook
-        yield from (_row("unreadable", "red", script) for script in invocation.scripts if script not in hashes)
-        if hook.command and not invocation.scripts and not setup.is_foreign(hook.place.path):
+    for resolved in resolved_commands(setup).values():
+        hook = resolved.hook
+        yield from (_row("unreadable", "red", script) for script in resolved.scripts if script not in hashes)
+        if hook.command and not resolved.scripts and not setup.is_foreign(hook.place.path):
             yield _row("no script", "yellow", written(hook.place))
 
 

@@ -6,17 +6,17 @@ import os
 import sys
 from collections.abc import Iterator
 
-from codexlint.checks.support.wording import written
 from codexlint.codex.hooks.declared import declared_hooks
 from codexlint.codex.hooks.sources import hook_sources
-from codexlint.codex.hooks.trials import Probe, probe_guards
 from codexlint.codex.hooks.trust import listed_hooks
 from codexlint.codex.setup import Setup
 from codexlint.commands.common import add_setup_arguments, setup_at_path
 from codexlint.errors import CannotRunError
 from codexlint.masking import mask
+from codexlint.probe.guards import Probe, probe_guards
 from codexlint.report.places import friendly
 from codexlint.report.terminal import Line, line, show
+from codexlint.wording import written
 
 _COLOURS = {"denied": "green", "passed": "yellow", "failed open": "bold red", "blocked by failing": "yellow"}
 _COMMAND_COLUMN = 22
@@ -49,28 +49,28 @@ def _overall_fault(probes: list[Probe], setup: Setup) -> str | None:
     lost = declared - {listed.hook.key for listed in listed_hooks(setup)}
     if lost or any(source.is_refused for source in hook_sources(setup)):
         return "Codex does not load every hook that is declared: run `codexlint` to see why."
-    if any(probe.trials for probe in probes) and not any(probe.denies for probe in probes):
+    if any(probe.attempts for probe in probes) and not any(probe.denies for probe in probes):
         return "No hook denied anything."
     return None
 
 
 def _as_json(probe: Probe) -> dict[str, object]:
-    trials = [trial._replace(reason=mask(trial.reason))._asdict() for trial in probe.trials]
-    return {"key": probe.guard.key, "not_run": probe.not_run, "fault": probe.fault, "trials": trials}
+    attempts = [attempt._replace(reason=mask(attempt.reason))._asdict() for attempt in probe.attempts]
+    return {"key": probe.guard.key, "not_run": probe.not_run, "fault": probe.fault, "trials": attempts}
 
 
 def _as_text(probe: Probe, setup: Setup) -> Iterator[Line]:
     place = probe.guard.hook.place
-    file = friendly(place.path, os.getcwd(), setup.start.user_home)
+    file = friendly(place.path, os.getcwd(), setup.invocation.user_home)
     command = "" if setup.is_foreign(place.path) else written(place)
     yield line((f"{file}:{place.line} ", "bold"), command, indent=2)
     if probe.not_run:
         yield line(f"  not run: {probe.not_run}")
-    for trial in probe.trials:
-        result = f"  {trial.result}".ljust(_COMMAND_COLUMN)
-        yield line((result, _COLOURS[trial.result]), trial.command, indent=_COMMAND_COLUMN)
-        if trial.reason:
-            yield line(" " * _COMMAND_COLUMN + mask(trial.reason), indent=_COMMAND_COLUMN)
+    for attempt in probe.attempts:
+        result = f"  {attempt.result}".ljust(_COMMAND_COLUMN)
+        yield line((result, _COLOURS[attempt.result]), attempt.command, indent=_COMMAND_COLUMN)
+        if attempt.reason:
+            yield line(" " * _COMMAND_COLUMN + mask(attempt.reason), indent=_COMMAND_COLUMN)
     if probe.fault:
         yield line((f"  {probe.fault}", "bold red"))
     yield line()

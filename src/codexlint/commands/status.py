@@ -6,7 +6,7 @@ import os
 import sys
 
 from codexlint.commands.common import add_setup_arguments, setup_at_path
-from codexlint.engine.overview import overview
+from codexlint.engine.status import status_of
 from codexlint.errors import CannotRunError
 from codexlint.report.status import StatusScreen, status_json
 from codexlint.report.terminal import show
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    status = overview(setup_at_path(arguments))
+    status = status_of(setup_at_path(arguments))
     if arguments.format == "json":
         print(json.dumps(status_json(status)))
     else:

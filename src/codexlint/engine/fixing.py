@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codexlint.engine.run import Options, check_all
 from codexlint.engine.targets import Target
-from codexlint.finding import Fix
+from codexlint.fixes.model import Fix
 from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Edit, Source
 from codexlint.syntax.toml import parse_toml
@@ -44,8 +44,8 @@ def plan(
 def apply_fixes(fixes: list[Fix]) -> Change | None:
     """As many of one file's fixes as go together, or None if none can be verified."""
     source = fixes[0].edits[0].span.source
-    mends = [fix for fix in fixes if not fix.removes and not fix.puts]
-    pending = [_compatible([fix for fix in fixes if fix.removes or fix.puts]), _compatible(mends)]
+    repairs = [fix for fix in fixes if not fix.removes and not fix.puts]
+    pending = [_compatible([fix for fix in fixes if fix.removes or fix.puts]), _compatible(repairs)]
     while pending:
         if batch := pending.pop():
             text = _edited(source.text, [edit for fix in batch for edit in fix.edits])

@@ -7,15 +7,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import codexlint.checks  # noqa: F401  (registers the checks)
+from codexlint.codex.config.layers import Layer
 from codexlint.codex.disk import Disk, is_within
-from codexlint.codex.layers import Layer, Start
+from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
-from codexlint.engine.certainty import across_tables
-from codexlint.engine.privacy import publishable
-from codexlint.engine.silence import silence
+from codexlint.engine.causes import without_consequences
+from codexlint.engine.redaction import redact
+from codexlint.engine.suppression import suppress
 from codexlint.engine.targets import Target
 from codexlint.engine.version import Version, choose_version
+from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.registry import CHECKS
 
@@ -49,7 +51,7 @@ class Result(NamedTuple):
     findings: list[Finding]
     read: list[Read]
     files: set[str]
-    silenced: int = 0
+    suppressed: int = 0
     crashes: tuple[str, ...] = ()
 
 
@@ -73,7 +75,7 @@ def check_all(
         findings,
         list(dict.fromkeys(read for result in results for read in result.read)),
         {path for result in results for path in result.files},
-        sum(result.silenced for result in results),
+        sum(result.suppressed for result in results),
         tuple(dict.fromkeys(crash for result in results for crash in result.crashes)),
     )
 
@@ -85,42 +87,48 @@ def check_target(target: Target, options: Options, overlay: Mapping[str, str] | 
     read: list[Read] = []
     setups: list[Setup] = []
     for setup, version in _setups(target, options, disk):
-        findings = judge(setup, options.wants, crashes)
-        if setup.start.profile and setups:
+        findings = run_checks(setup, options.wants, crashes)
+        if setup.invocation.profile and setups:
             findings = [_under_profile(finding, setup) for finding in findings]
         found.append(findings)
         read += _folders_read(setup, version)
         setups.append(setup)
-    kept, silenced = silence(_without_repeats(found), setups, options.wants, honour_ignores=options.honour_ignores)
+    kept, suppressed = suppress(_without_repeats(found), setups, options.wants, honour_ignores=options.honour_ignores)
 
     def is_shown(finding: Finding) -> bool:
         in_scope = target.only is None or is_within(finding.span.path, target.only)
         return in_scope and (options.audit or not finding.audit)
 
-    files = {path for path in disk.sources if any(setup.is_subject(path) for setup in setups)}
-    shown = [publishable(finding, setups[-1]) for finding in kept if is_shown(finding)]
-    return Result(shown, read, files, sum(map(is_shown, silenced)), tuple(crashes))
+    files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
+    shown = [redact(finding, setups[-1]) for finding in without_consequences(list(filter(is_shown, kept)))]
+    return Result(shown, read, files, sum(map(is_shown, suppressed)), tuple(crashes))
 
 
-def judge(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
+def run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
     """The findings on one setup, under each key table that bears on its release."""
-    views = [setup, *(Setup(setup.start, release, setup.disk) for release in releases_for(setup.release.version)[1:])]
-    return across_tables([(view.release, _run_checks(view, wants, crashes)) for view in views])
+    views = [
+        setup,
+        *(
+            Setup(setup.invocation, release, setup.disk)
+            for release in releases_for(setup.release.version, setup.release.platform)[1:]
+        ),
+    ]
+    return across_tables([(view.release, _run_on_table(view, wants, crashes)) for view in views])
 
 
-def _run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
+def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
     """A check that crashes is reported, and does not stop the others."""
     findings: list[Finding] = []
     for check in CHECKS.values():
         if check.run is None or not wants(check.id):
             continue
         try:
-            found = list(islice((one for one in check.run(setup) if setup.is_subject(one.span.path)), MAX_FINDINGS + 1))
+            found = list(islice((one for one in check.run(setup) if setup.in_scope(one.span.path)), MAX_FINDINGS + 1))
         except Exception as error:
             if os.environ.get("CODEXLINT_DEBUG"):
                 raise
             # The error's text may quote the user's files, so only its type is passed on.
-            tree = setup.start.cwd or setup.start.codex_home
+            tree = setup.invocation.cwd or setup.invocation.codex_home
             crashes.append(f"the check {check.id} crashed with {type(error).__name__} on {tree}")
             continue
         findings += [finding._replace(check=check.id) for finding in found[:MAX_FINDINGS]]
@@ -131,21 +139,21 @@ def _run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) 
 
 
 def _setups(target: Target, options: Options, disk: Disk) -> Iterator[tuple[Setup, Version]]:
-    def version_for(start: Start) -> Version:
-        return choose_version(start, options.version, disk) if options.honour_ignores else options.version
+    def version_for(invocation: Invocation) -> Version:
+        return choose_version(invocation, options.version, disk) if options.honour_ignores else options.version
 
-    def build(start: Start) -> tuple[Setup, Version]:
-        version = version_for(start)
-        return Setup(start, releases_for(version.number)[0], disk), version
+    def build(invocation: Invocation) -> tuple[Setup, Version]:
+        version = version_for(invocation)
+        return Setup(invocation, releases_for(version.number, invocation.platform)[0], disk), version
 
-    for start in target.starts:
-        setup, version = build(start)
+    for invocation in target.invocations:
+        setup, version = build(invocation)
         projects = tuple(layer.folder for layer in setup.all_layers if layer.kind == "project")
         others = tuple(layer.folder for layer in setup.all_layers if layer.kind != "project")
-        as_trusted = start._replace(assume_trust=True, context=others)
+        as_trusted = invocation._replace(assume_trust=True, context=others)
         # A project that is off, or asks for another release, is checked apart from the home.
-        if start.is_here and projects and (setup.layers != setup.all_layers or version_for(as_trusted) != version):
-            yield build(start._replace(context=projects))
+        if invocation.is_here and projects and (setup.layers != setup.all_layers or version_for(as_trusted) != version):
+            yield build(invocation._replace(context=projects))
             yield build(as_trusted)
         else:
             yield setup, version
@@ -170,15 +178,15 @@ def _rank(findings: Iterable[Finding]) -> int:
 
 
 def _under_profile(finding: Finding, setup: Setup) -> Finding:
-    return finding._replace(notes=(*finding.notes, f"with `--profile {setup.start.profile}`"))
+    return finding._replace(notes=(*finding.notes, f"with `--profile {setup.invocation.profile}`"))
 
 
 def _folders_read(setup: Setup, version: Version) -> Iterator[Read]:
     def role(layer: Layer) -> str:
-        return "copy of a home" if layer.kind == "home" and setup.start.is_copy else layer.kind
+        return "copy of a home" if layer.kind == "home" and setup.invocation.is_copy else layer.kind
 
     layers = [layer for layer in setup.all_layers if layer.owns_folder and setup.disk.is_folder(layer.folder)]
-    yield from (Read(layer.folder, role(layer), not setup.is_subject(layer.folder), version) for layer in layers)
+    yield from (Read(layer.folder, role(layer), not setup.in_scope(layer.folder), version) for layer in layers)
     loose = (path for path in setup.disk.sources if is_within(path, setup.boundary or "") and not setup.layer_of(path))
-    if setup.start.cwd and all(layer.kind != "project" for layer in layers) and any(loose):
-        yield Read(setup.start.cwd, "project", False, version)  # it has AGENTS.md or skills, and no `.codex`
+    if setup.invocation.cwd and all(layer.kind != "project" for layer in layers) and any(loose):
+        yield Read(setup.invocation.cwd, "project", False, version)  # it has AGENTS.md or skills, and no `.codex`

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from codexlint.codex.config.layers import LAYER_CONTENTS, profile_names
 from codexlint.codex.disk import Disk, ancestors, is_within
-from codexlint.codex.layers import LAYER_CONTENTS, Start, profile_names
+from codexlint.codex.invocation import Invocation
+from codexlint.codex.platform import Platform
 from codexlint.engine.walk import LAYER_NAMES, layer_folders
 from codexlint.errors import CannotRunError
 from codexlint.syntax.source import BOM
@@ -17,7 +19,7 @@ _HOME_CONTENTS = ("auth.json", "history.jsonl", "version.json", "models_cache.js
 _HOME_TABLE = r"(?m)^\[(?:notice|marketplaces|tui\.model_availability_nux)[.\]]"
 
 
-class Machine(NamedTuple):
+class Host(NamedTuple):
     """The surroundings of a run, and the options that stand in for them."""
 
     cwd: str
@@ -25,13 +27,14 @@ class Machine(NamedTuple):
     user_name: str
     codex_home: str  # as Codex spells it, whether or not it exists
     system_dir: str
+    platform: Platform
     profile: str | None = None
     role: Literal["home", "project"] | None = None
     honour_gitignore: bool = True
 
-    def start(self, disk: Disk, cwd: str | None = None) -> Start:
+    def invocation(self, disk: Disk, cwd: str | None = None) -> Invocation:
         home = self.codex_home if disk.is_folder(self.codex_home) else None
-        return Start(self.user_home, home, self.system_dir, cwd, self.profile, self.user_name)
+        return Invocation(self.user_home, home, self.system_dir, cwd, self.profile, self.user_name, self.platform)
 
     @property
     def own_folders(self) -> tuple[str, ...]:
@@ -41,120 +44,118 @@ class Machine(NamedTuple):
 class Target(NamedTuple):
     """One tree to check, under each way of starting Codex that concerns it."""
 
-    starts: tuple[Start, ...]
+    invocations: tuple[Invocation, ...]
     only: str | None = None  # show findings in this file or folder alone
 
 
-def find_targets(paths: Sequence[str], machine: Machine, disk: Disk, *, all_projects: bool = False) -> list[Target]:
-    targets = [] if paths else [here(machine, disk)]
+def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: bool = False) -> list[Target]:
+    targets = [] if paths else [here(host, disk)]
     for written in paths:
-        path = os.path.normpath(os.path.join(machine.cwd, written))
+        path = os.path.normpath(os.path.join(host.cwd, written))
         if not disk.exists(path) and not disk.is_link(path):
             raise CannotRunError(f"{written}: no such file or folder")
-        found = _of_path(path, machine, disk)
+        found = _of_path(path, host, disk)
         if not found:
             raise CannotRunError(f"{written}: no Codex configuration here (looked for `.codex` folders and AGENTS.md)")
         targets += found
     if all_projects:
-        targets += [_project(folder, machine, disk) for folder in _trusted_folders(machine, disk)]
+        targets += [_project(folder, host, disk) for folder in _trusted_folders(host, disk)]
     return list(dict.fromkeys(targets))
 
 
-def here(machine: Machine, disk: Disk) -> Target:
+def here(host: Host, disk: Disk) -> Target:
     """What Codex started in the working folder would load."""
-    return Target((machine.start(disk, disk.real(machine.cwd))._replace(is_here=True),))
+    return Target((host.invocation(disk, disk.real(host.cwd))._replace(is_here=True),))
 
 
-def home(machine: Machine, disk: Disk, copy: str | None = None) -> Target:
-    base = machine.start(disk)
+def home(host: Host, disk: Disk, copy: str | None = None) -> Target:
+    base = host.invocation(disk)
     if copy:
-        base = base._replace(codex_home=copy, is_copy=True, context=(machine.system_dir,))
-    profiles = [] if machine.profile or not base.codex_home else profile_names(base.codex_home, disk)
+        base = base._replace(codex_home=copy, is_copy=True, context=(host.system_dir,))
+    profiles = [] if host.profile or not base.codex_home else profile_names(base.codex_home, disk)
     return Target((base, *(base._replace(profile=name) for name in profiles)))
 
 
-def tree_around(path: str, machine: Machine, disk: Disk) -> Target | None:
+def tree_around(path: str, host: Host, disk: Disk) -> Target | None:
     """The tree that a file belongs to, if it is in a place where Codex looks."""
     for folder in ancestors(path)[1:]:
         inner = os.path.relpath(path, folder)
-        if _is_layer(folder, machine, disk):
-            target = _of_layer(folder, machine, disk)
-            own = target.starts[0].codex_home if _is_live_home(folder, machine, disk) else None
+        if _is_layer(folder, host, disk):
+            target = _of_layer(folder, host, disk)
+            own = target.invocations[0].codex_home if _is_live_home(folder, host, disk) else None
             spelt = own or os.path.join(disk.real(os.path.dirname(folder)), os.path.basename(folder))
             return target._replace(only=os.path.join(spelt, inner))
         if re.fullmatch(r"AGENTS(\.override)?\.md|\.agents[\\/]skills[\\/].*", inner):
-            is_users = folder == machine.user_home and inner.startswith(".agents")
-            target = home(machine, disk) if is_users else _project(folder, machine, disk)
+            is_users = folder == host.user_home and inner.startswith(".agents")
+            target = home(host, disk) if is_users else _project(folder, host, disk)
             return target._replace(only=path if is_users else os.path.join(disk.real(folder), inner))
     return None
 
 
-def _of_path(path: str, machine: Machine, disk: Disk) -> list[Target]:
+def _of_path(path: str, host: Host, disk: Disk) -> list[Target]:
     if not disk.is_folder(path):
-        target = tree_around(path, machine, disk) or _loose_file(path, machine, disk)
+        target = tree_around(path, host, disk) or _loose_file(path, host, disk)
         return [target] if target else []
-    if _is_layer(path, machine, disk):
-        return [_of_layer(path, machine, disk)]
-    if os.path.basename(path) in ("rules", "agents", "skills") and (target := tree_around(path, machine, disk)):
+    if _is_layer(path, host, disk):
+        return [_of_layer(path, host, disk)]
+    if os.path.basename(path) in ("rules", "agents", "skills") and (target := tree_around(path, host, disk)):
         return [target]
-    return _below(path, machine, disk)
+    return _below(path, host, disk)
 
 
-def _below(top: str, machine: Machine, disk: Disk) -> list[Target]:
-    folders = layer_folders(top, disk, honour_gitignore=machine.honour_gitignore)
+def _below(top: str, host: Host, disk: Disk) -> list[Target]:
+    folders = layer_folders(top, disk, honour_gitignore=host.honour_gitignore)
     names = {entry.name for entry in disk.entries(top)}
-    is_named_home = machine.role == "home" and ".codex" not in names
-    if is_named_home or (not folders and machine.role is None and _looks_like_a_layer(top, names, disk)):
-        return [home(machine, disk, copy=disk.real(top))]
+    is_named_home = host.role == "home" and ".codex" not in names
+    if is_named_home or (not folders and host.role is None and _looks_like_a_layer(top, names, disk)):
+        return [home(host, disk, copy=disk.real(top))]
     targets = []
     for folder in folders:
         parent = os.path.dirname(folder)
         # A clone must not get the user's home quoted or fixed by linking to it.
-        is_borrowed = disk.is_link(folder) and parent != machine.user_home and _is_live_home(folder, machine, disk)
-        targets.append(_project(parent, machine, disk) if is_borrowed else _of_layer(folder, machine, disk))
+        is_borrowed = disk.is_link(folder) and parent != host.user_home and _is_live_home(folder, host, disk)
+        targets.append(_project(parent, host, disk) if is_borrowed else _of_layer(folder, host, disk))
     if ".codex" not in names and names & {"AGENTS.md", "AGENTS.override.md", ".agents"}:
-        targets.append(_project(top, machine, disk))
+        targets.append(_project(top, host, disk))
     return targets
 
 
-def _is_layer(folder: str, machine: Machine, disk: Disk) -> bool:
-    return (
-        os.path.basename(folder) in LAYER_NAMES or folder == machine.system_dir or _is_live_home(folder, machine, disk)
-    )
+def _is_layer(folder: str, host: Host, disk: Disk) -> bool:
+    return os.path.basename(folder) in LAYER_NAMES or folder == host.system_dir or _is_live_home(folder, host, disk)
 
 
-def _is_live_home(folder: str, machine: Machine, disk: Disk) -> bool:
-    return machine.role != "project" and disk.is_same(folder, machine.codex_home)
+def _is_live_home(folder: str, host: Host, disk: Disk) -> bool:
+    return host.role != "project" and disk.is_same(folder, host.codex_home)
 
 
-def _of_layer(folder: str, machine: Machine, disk: Disk) -> Target:
-    if _is_live_home(folder, machine, disk) or folder == machine.system_dir:
-        return home(machine, disk)
+def _of_layer(folder: str, host: Host, disk: Disk) -> Target:
+    if _is_live_home(folder, host, disk) or folder == host.system_dir:
+        return home(host, disk)
     parent = os.path.dirname(folder)
-    if machine.role == "home" or (machine.role is None and _is_plainly_a_home(folder, disk)):
-        return home(machine, disk, copy=os.path.join(disk.real(parent), os.path.basename(folder)))
-    return _project(parent, machine, disk)
+    if host.role == "home" or (host.role is None and _is_plainly_a_home(folder, disk)):
+        return home(host, disk, copy=os.path.join(disk.real(parent), os.path.basename(folder)))
+    return _project(parent, host, disk)
 
 
-def _project(folder: str, machine: Machine, disk: Disk) -> Target:
+def _project(folder: str, host: Host, disk: Disk) -> Target:
     cwd = disk.real(folder)
-    start = machine.start(disk, cwd)._replace(assume_trust=True)
-    if disk.is_same(os.path.join(cwd, ".codex"), machine.codex_home):
+    start = host.invocation(disk, cwd)._replace(assume_trust=True)
+    if disk.is_same(os.path.join(cwd, ".codex"), host.codex_home):
         # The home itself is to be read as a project, so it cannot also be the context.
-        return Target((start._replace(codex_home=None, context=(machine.system_dir,)),))
+        return Target((start._replace(codex_home=None, context=(host.system_dir,)),))
     outer = tuple(os.path.join(above, ".codex") for above in ancestors(cwd)[1:])
-    return Target((start._replace(context=(*machine.own_folders, *outer)),))
+    return Target((start._replace(context=(*host.own_folders, *outer)),))
 
 
-def _loose_file(path: str, machine: Machine, disk: Disk) -> Target | None:
+def _loose_file(path: str, host: Host, disk: Disk) -> Target | None:
     """A file outside any tree, such as one to be installed later, is read as part of a copied home."""
     path = os.path.join(disk.real(os.path.dirname(path)), os.path.basename(path))
     folder, name = os.path.split(path)
     if os.path.basename(folder) in ("rules", "agents"):
-        return home(machine, disk, copy=os.path.dirname(folder))._replace(only=path)
-    target = home(machine, disk, copy=folder)._replace(only=path)
+        return home(host, disk, copy=os.path.dirname(folder))._replace(only=path)
+    target = home(host, disk, copy=folder)._replace(only=path)
     if name.endswith(".rules"):
-        return target._replace(starts=(target.starts[0]._replace(rules_files=(path,)),))
+        return target._replace(invocations=(target.invocations[0]._replace(rules_files=(path,)),))
     return target if name.endswith("config.toml") or name == "hooks.json" else None
 
 
@@ -181,9 +182,9 @@ def _is_plainly_a_home(folder: str, disk: Disk) -> bool:
     return bool(re.search(_HOME_TABLE, config)) or len(re.findall(r"(?m)^\[projects\.", config)) > 1
 
 
-def _trusted_folders(machine: Machine, disk: Disk) -> Iterator[str]:
-    config = disk.document(os.path.join(machine.codex_home, "config.toml"), parse_toml)
+def _trusted_folders(host: Host, disk: Disk) -> Iterator[str]:
+    config = disk.document(os.path.join(host.codex_home, "config.toml"), parse_toml)
     for folder, entry in config.root.table_at("projects").items() if config else ():
-        is_project = os.path.isabs(folder) and disk.is_folder(folder) and not is_within(machine.user_home, folder)
+        is_project = os.path.isabs(folder) and disk.is_folder(folder) and not is_within(host.user_home, folder)
         if entry.value_at("trust_level") == "trusted" and is_project:
             yield folder

@@ -4,7 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from codexlint.codex.disk import Disk, ancestors, is_within
-from codexlint.codex.layers import Start
+from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import installed_version, table_versions
 from codexlint.settings import read_settings
 
@@ -21,14 +21,16 @@ def default_version(given: str | None, disk: Disk) -> Version:
     return Version(installed, "installed") if installed else Version(table_versions()[-1], "the newest known")
 
 
-def choose_version(start: Start, default: Version, disk: Disk) -> Version:
+def choose_version(invocation: Invocation, default: Version, disk: Disk) -> Version:
     """A project's choice counts only where the home is not being checked: another release could hide its faults."""
     if default.origin == "given":
         return default
-    folders = [start.codex_home] if start.codex_home else []
-    if start.cwd and (start.codex_home is None or start.codex_home in start.context):
-        root = disk.repository(start.cwd) or start.cwd
-        folders[:0] = [os.path.join(folder, ".codex") for folder in ancestors(start.cwd) if is_within(folder, root)]
+    folders = [invocation.codex_home] if invocation.codex_home else []
+    if invocation.cwd and (invocation.codex_home is None or invocation.codex_home in invocation.context):
+        root = disk.repository(invocation.cwd) or invocation.cwd
+        folders[:0] = [
+            os.path.join(folder, ".codex") for folder in ancestors(invocation.cwd) if is_within(folder, root)
+        ]
     chosen = (settings.codex_version for folder in folders if (settings := read_settings(folder, disk)))
     number = next(filter(None, chosen), None)
     return Version(number, "from codexlint.toml") if number else default

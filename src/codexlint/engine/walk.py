@@ -6,8 +6,8 @@ import os
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from codexlint.codex.config.layers import LAYER_CONTENTS
 from codexlint.codex.disk import Disk, Entry, ancestors, is_within
-from codexlint.codex.layers import LAYER_CONTENTS
 
 if TYPE_CHECKING:
     from pathspec import PathSpec

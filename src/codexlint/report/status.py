@@ -4,27 +4,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from codexlint.checks.support.wording import counted, listing
+from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.codex.agents import roster
-from codexlint.codex.features import flag
+from codexlint.codex.config.features import flag
+from codexlint.codex.config.posture import posture
 from codexlint.codex.hooks.declared import declared_hooks
-from codexlint.codex.hooks.scripts import invocations
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import ListedHook, is_trust_known
-from codexlint.codex.posture import posture
-from codexlint.codex.rules.pool import pool
 from codexlint.codex.rules.rule import STRICTNESS
-from codexlint.engine.overview import InForce, Overview, quotable
+from codexlint.codex.rules.ruleset import load_ruleset
+from codexlint.engine.status import InForce, Status, quotable
 from codexlint.masking import masked
 from codexlint.report.places import friendly
 from codexlint.report.terminal import Line, Piece, line
 from codexlint.syntax.source import Span
+from codexlint.wording import counted, listing
 
 _LIMITS = (
     "Prefix rules never stop a flag that comes last (rm x -r), an option's value before the subcommand "
     "(git -C x push), a wrapper (xargs rm), or any script with a redirection or a variable. A hook can."
 )
-_STANDING_COLOURS = {"forbidden": "green", "asked": "cyan", "partly": "yellow", "open": "red", "allowed": "magenta"}
+_LEVEL_COLOURS = {"forbidden": "green", "asked": "cyan", "partly": "yellow", "open": "red", "allowed": "magenta"}
 _LABEL_WIDTH = 11
 _VALUE_WIDTH = 19
 _COMMAND_WIDTH = 38
@@ -33,7 +33,7 @@ _MOST_ROWS = 8
 _Row = list[str | Piece]
 
 
-def status_json(status: Overview) -> dict[str, object]:
+def status_json(status: Status) -> dict[str, object]:
     def place(span: Span | None) -> dict[str, object]:
         return {"path": span.path if span else None, "line": span.line if span else None}
 
@@ -49,15 +49,15 @@ def status_json(status: Overview) -> dict[str, object]:
         "hooks": [
             {"key": one.key, "hash": one.hash, "trust": one.trust, "enabled": one.enabled} for one in status.hooks
         ],
-        "rules": len(pool(status.setup).in_force().rules),
-        "families": {found.family.id: found.standing for found in status.families},
+        "rules": len(load_ruleset(status.setup).in_force().rules),
+        "families": {found.family.id: found.level for found in status.families},
         "project_runs": [{"what": what, **place(span)} for what, span in status.programs],
         "changed_since_start": status.changed,
     }
 
 
 class StatusScreen:
-    def __init__(self, status: Overview, cwd: str) -> None:
+    def __init__(self, status: Status, cwd: str) -> None:
         self._status = status
         self._setup = status.setup
         self._cwd = cwd
@@ -90,7 +90,7 @@ class StatusScreen:
         return f"{self._path(span.path)}:{span.line}"
 
     def _path(self, path: str) -> str:
-        return friendly(path, self._cwd, self._setup.start.user_home)
+        return friendly(path, self._cwd, self._setup.invocation.user_home)
 
     def _layers(self) -> Iterator[_Row]:
         for kind, path, off in self._status.layers:
@@ -133,11 +133,11 @@ class StatusScreen:
         return [
             (f"{trust if listed.enabled else 'disabled':10}", "green" if listed.runs else "red"),
             f"{hook.event.name} {command}",
-            (" cannot run" if invocations(setup)[hook.key].is_broken else "", "red"),
+            (" cannot run" if resolved_commands(setup)[hook.key].is_broken else "", "red"),
         ]
 
     def _rules(self) -> _Row:
-        rules = pool(self._setup)
+        rules = load_ruleset(self._setup)
         if rules.refused:
             return [(f"all lost: Codex refuses {self._at(rules.refused[0].errors[0].span)}", "red")]
         counts = Counter(rule.decision for rule in rules.rules)
@@ -154,7 +154,7 @@ class StatusScreen:
     def _families(self) -> Iterator[Line]:
         """In two columns. The longest titles come last, where nothing follows them."""
         cells = [
-            ((f"{found.standing:10}", _STANDING_COLOURS[found.standing]), (f"{found.family.title:26}", ""))
+            ((f"{found.level:10}", _LEVEL_COLOURS[found.level]), (f"{found.family.title:26}", ""))
             for found in self._status.families
         ]
         half = (len(cells) + 1) // 2

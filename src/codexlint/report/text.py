@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from codexlint.checks.support.wording import counted, listing
 from codexlint.codex.release import releases_for
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.masking import masked
@@ -13,6 +12,7 @@ from codexlint.report.model import Report, details
 from codexlint.report.places import bounds
 from codexlint.report.terminal import Line, line, printable
 from codexlint.syntax.source import Span
+from codexlint.wording import counted, listing
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _FRAME = "bold blue"
@@ -59,7 +59,7 @@ def _in_full(finding: Finding, report: Report) -> Iterator[Line]:
     yield from excerpt(span, colour) if span.source.text else ()
     remarks = [f"{other.label}: {report.place(other.span)}" for other in finding.related] + details(finding)
     if finding.fix and finding.fix.unsafe:
-        remarks.append(f"`--fix --unsafe-fixes` mends this; it is unsafe because {finding.fix.unsafe}")
+        remarks.append(f"`--fix --unsafe-fixes` fixes this; it is unsafe because {finding.fix.unsafe}")
     yield from (line((f"{gutter} = ", _FRAME), remark, indent=len(gutter) + 3) for remark in remarks)
     yield line()
 
@@ -88,7 +88,7 @@ def _totals(report: Report) -> Line:
     worst = next((severity for severity in SEVERITIES if counts[severity]), None)
     total = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     fixable = sum(1 for finding in report.findings if finding.fix and not finding.fix.unsafe)
-    asides = {"fixed": report.fixed, "fixable with --fix": fixable, "silenced": report.result.silenced}
+    asides = {"fixed": report.fixed, "fixable with --fix": fixable, "silenced": report.result.suppressed}
     aside = ", ".join(
         f"{count:,} {what}" for what, count in (*asides.items(), ("in the baseline", report.baselined)) if count
     )

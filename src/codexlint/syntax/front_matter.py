@@ -31,7 +31,7 @@ def front_matter(source: Source) -> Span:
     if source.text.startswith(BOM):
         mark = source.span(0, 1)
         advice = "save it as UTF-8 without a BOM"
-        raise ParseError(mark, "a byte-order mark hides the front matter", advice=advice, mend=(Edit(mark, ""),))
+        raise ParseError(mark, "a byte-order mark hides the front matter", advice=advice, repair=(Edit(mark, ""),))
     fences = re.finditer(r"(?m)^[^\S\n]*---[^\S\n]*$\n?", source.text)
     opening, closing = next(fences, None), next(fences, None)
     if re.match(r"---\r(?!\n)", source.text):

@@ -3,9 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from codexlint.syntax.source import BOM, MAX_NESTING, Edit, LimitError, ParseError, Source, Span
+from codexlint.syntax.source import BOM, MAX_NESTING, Edit, LimitError, ParseError, Source, Span, per_source
 from codexlint.syntax.tree import Document, Node
 
 MAX_ERRORS = 20
@@ -13,7 +12,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}]+')
 _LONGEST_INTEGER = 40  # far beyond 64 bits, and short of Python's refusal to convert long digit strings
 
 
-@lru_cache(maxsize=256)
+@per_source
 def parse_json(source: Source) -> Document:
     # What is merely in the way (a BOM, a comment, a last comma) is blanked, so the rest can still be checked.
     text = source.text
@@ -29,7 +28,7 @@ def parse_json(source: Source) -> Document:
         except (RecursionError, LimitError):
             error = LimitError(source.span(), f"values nest more than {MAX_NESTING} deep")
         errors.append(error)
-        if not error.mend and "comment" not in error.message:
+        if not error.repair and "comment" not in error.message:
             break
         text = text[: error.span.start] + " " * (error.span.end - error.span.start) + text[error.span.end :]
     return Document.empty(source, *errors)
@@ -82,7 +81,7 @@ def _explain(source: Source, text: str, cause: json.JSONDecodeError) -> ParseErr
         return ParseError(source.span(), "the file is empty", advice="write `{}`, or delete the file")
     if here.text == BOM:
         advice = "save it as UTF-8 without a BOM"
-        return ParseError(here, "the file starts with a byte-order mark", advice=advice, mend=(Edit(here, ""),))
+        return ParseError(here, "the file starts with a byte-order mark", advice=advice, repair=(Edit(here, ""),))
     if comment := re.compile(r"(?://|#)[^\r\n]*|/\*.*?\*/", re.DOTALL).match(text, at):
         return ParseError(source.span(*comment.span()), "JSON has no comments", advice="delete the comment")
     # Python 3.13 points at a last comma, and earlier versions at the bracket after it.
@@ -90,7 +89,7 @@ def _explain(source: Source, text: str, cause: json.JSONDecodeError) -> ParseErr
     if text[comma : comma + 1] == "," and text[comma + 1 :].lstrip().startswith(("]", "}")):
         place = source.span(comma, comma + 1)
         return ParseError(
-            place, "JSON allows no comma after the last item", advice="delete it", mend=(Edit(place, ""),)
+            place, "JSON allows no comma after the last item", advice="delete it", repair=(Edit(place, ""),)
         )
     if text.startswith("```", at):
         return ParseError(here, "a Markdown fence was copied along with the text", advice="delete this line")

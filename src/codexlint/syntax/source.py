@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 BOM = "\ufeff"
 MAX_NESTING = 80
@@ -30,6 +31,11 @@ class Source:
     def __init__(self, path: str, text: str = "") -> None:
         self.path = path
         self.text = text
+        self.derived: dict[object, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Findings come back from workers with their sources, and need nothing that was derived from those."""
+        return {"path": self.path, "text": self.text, "derived": {}}
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
@@ -58,6 +64,33 @@ class Source:
         """The line and column of an offset, both from 1, counted in characters."""
         line = max(bisect_right(self.line_starts, offset), 1)
         return line, max(offset - self.line_starts[line - 1], 0) + 1
+
+
+class _OfSource(Protocol):
+    @property
+    def source(self) -> Source: ...
+
+
+_Owner = TypeVar("_Owner", bound=Source | _OfSource)
+_Parameters = ParamSpec("_Parameters")
+_Value = TypeVar("_Value")
+
+
+def per_source(
+    compute: Callable[Concatenate[_Owner, _Parameters], _Value],
+) -> Callable[Concatenate[_Owner, _Parameters], _Value]:
+    """Cache a function of a source, or of a document made from one, for as long as that source lives."""
+
+    @wraps(compute)
+    def cached(owner: _Owner, /, *arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Value:
+        derived = (owner if isinstance(owner, Source) else owner.source).derived
+        key = (compute, owner, arguments, *options.items())
+        if key not in derived:
+            derived[key] = compute(owner, *arguments, **options)
+        value: _Value = derived[key]
+        return value
+
+    return cached
 
 
 class Span(NamedTuple):
@@ -101,17 +134,17 @@ class Edit(NamedTuple):
 
 
 class ParseError(Exception):
-    """Text that Codex refuses. `mend` is the edit that repairs it, where the meaning is beyond doubt."""
+    """Text that Codex refuses. `fix` is the edit that repairs it, where the meaning is beyond doubt."""
 
     def __init__(
-        self, span: Span, message: str, *, advice: str = "", first: Span | None = None, mend: tuple[Edit, ...] = ()
+        self, span: Span, message: str, *, advice: str = "", first: Span | None = None, repair: tuple[Edit, ...] = ()
     ) -> None:
         super().__init__(message)
         self.span = span
         self.message = message
         self.advice = advice
         self.first = first  # where a duplicate was first defined
-        self.mend = mend
+        self.repair = repair
 
 
 class LimitError(ParseError):

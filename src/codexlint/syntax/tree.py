@@ -98,6 +98,10 @@ class Node:
             for index, item in enumerate(self.value):
                 yield from item.walk((*path, index))
 
+    def spans(self) -> tuple[Span, ...]:
+        """Every key and value that is written for this node and those below it."""
+        return tuple(span for _, node in self.walk() for span in (node.key, node.span) if span)
+
     def plain(self) -> Any:
         if type(self.value) is dict:
             return {name: member.plain() for name, member in self.value.items()}

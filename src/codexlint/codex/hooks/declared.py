@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codexlint.codex.features import flag
+from codexlint.codex.config.features import flag
+from codexlint.codex.config.requirements import requirements
+from codexlint.codex.config.schema import as_table, choice
 from codexlint.codex.hooks import digest
 from codexlint.codex.hooks.events import Event, events_of
 from codexlint.codex.hooks.matchers import MAX_REGEX_SIZE, compile_error, regex_size, selects
-from codexlint.codex.hooks.shapes import group_shape, handler_shape
+from codexlint.codex.hooks.schemas import group_schema, handler_schema
 from codexlint.codex.hooks.sources import HookSource, hook_sources
 from codexlint.codex.release import Release
-from codexlint.codex.requirements import requirements
-from codexlint.codex.schema import as_table, choice
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.regex import RegexError
 from codexlint.syntax.source import LimitError, Span
@@ -123,7 +123,7 @@ def _groups_of(source: HookSource, release: Release) -> Iterator[Group]:
     size = 0
     for event in events_of(release).values():
         for number, node in enumerate(source.events.array_at(event.name) if source.events else ()):
-            group = Group(source, event, number, as_table(node, group_shape(release)))
+            group = Group(source, event, number, as_table(node, group_schema(release)))
             if size > MAX_REGEX_SIZE:
                 yield group._replace(is_past_limit=bool(group.matcher))
             else:
@@ -132,10 +132,10 @@ def _groups_of(source: HookSource, release: Release) -> Iterator[Group]:
 
 
 def _hooks_of(group: Group, release: Release) -> Iterator[Hook]:
-    shape = handler_shape(release)
+    schema = handler_schema(release)
     for number, written in enumerate(group.node.array_at("hooks")):
-        hook = Hook(group, number, as_table(written, shape), None)
-        if choice(hook.node.get("type")) in shape.variants:
+        hook = Hook(group, number, as_table(written, schema), None)
+        if choice(hook.node.get("type")) in schema.variants:
             yield hook._replace(skip=_skip(hook, release))
 
 

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable
 
+from codexlint.codex.config.schema import choice
 from codexlint.codex.hooks.events import Event
-from codexlint.codex.hooks.shapes import has_field
+from codexlint.codex.hooks.schemas import has_field
 from codexlint.codex.release import Release
-from codexlint.codex.schema import choice
 from codexlint.syntax.tree import Node
 
 DEFAULT_TIMEOUT = 600

@@ -3,42 +3,42 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from codexlint.codex.hooks.shapes import (
-    events_shape,
-    group_shape,
+from codexlint.codex.config.config_file import ConfigFile, validate
+from codexlint.codex.config.schema import Mismatch, Schema, as_table
+from codexlint.codex.hooks.schemas import (
+    events_schema,
+    group_schema,
     has_field,
-    hooks_file_shape,
+    hooks_file_schema,
     written_events,
     written_groups,
     written_handlers,
 )
 from codexlint.codex.release import Release
-from codexlint.codex.schema import Mismatch, Shape, as_table
-from codexlint.codex.shaped import ShapedFile, shaped
 from codexlint.syntax.source import ParseError, Span
 from codexlint.syntax.tree import Document, KeyPath, Node
 
-_NOT_NULL = Shape(["string", "integer", "boolean", "array", "table"])
+_NOT_NULL = Schema(["string", "integer", "boolean", "array", "table"])
 
 
-def hooks_file(document: Document, release: Release) -> ShapedFile:
-    shape = hooks_file_shape(release)
-    root = as_table(document.root, shape)
-    unread = _unknown_values(written_events(root, release), events_shape(release))
+def hooks_file(document: Document, release: Release) -> ConfigFile:
+    schema = hooks_file_schema(release)
+    root = as_table(document.root, schema)
+    unread = _unknown_values(written_events(root, release), events_schema(release))
     for _, group in written_groups(root, release):
-        unread += _unknown_values(group, group_shape(release))
+        unread += _unknown_values(group, group_schema(release))
     errors: list[ParseError] = []
     mismatches: list[Mismatch] = []
     for path, handler in written_handlers(root, release):
         errors += _negative_zeros(handler, release)
         mismatches += _null_arguments(handler, path)
     document = document._replace(errors=(*_noticed(document.errors, unread), *errors))
-    file = shaped("hooks", document, root, shape, release)
+    file = validate("hooks", document, root, schema, release)
     return file._replace(mismatches=(*file.mismatches, *mismatches))
 
 
-def _unknown_values(table: Node, shape: Shape) -> list[Span]:
-    return [node.span for name, node in (*table.table.items(), *(table.repeats or ())) if name not in shape.keys]
+def _unknown_values(table: Node, schema: Schema) -> list[Span]:
+    return [node.span for name, node in (*table.table.items(), *(table.repeats or ())) if name not in schema.keys]
 
 
 def _noticed(errors: tuple[ParseError, ...], unread: list[Span]) -> Iterator[ParseError]:

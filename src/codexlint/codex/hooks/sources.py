@@ -2,26 +2,26 @@
 
 import os
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from codexlint.codex.config.config_file import ConfigFile, config_file, refuses
+from codexlint.codex.config.layers import Layer
+from codexlint.codex.config.requirements import requirements_file
+from codexlint.codex.config.schema import as_table
 from codexlint.codex.hooks.json_file import hooks_file
-from codexlint.codex.hooks.plugins import Plugin, enabled_plugins, hook_documents
-from codexlint.codex.hooks.shapes import events_shape
-from codexlint.codex.layers import Layer
+from codexlint.codex.hooks.schemas import events_schema
+from codexlint.codex.plugins.installed import Plugin, enabled_plugins, hook_documents
 from codexlint.codex.release import Release
-from codexlint.codex.requirements import requirements_file
-from codexlint.codex.schema import as_table
 from codexlint.codex.setup import Setup, derived
-from codexlint.codex.shaped import ShapedFile, config_file, refuses
 from codexlint.syntax.json import parse_json
+from codexlint.syntax.source import per_source
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import Document, Node
 
 
 class HookSource(NamedTuple):
     prefix: str  # how its hooks' trust keys begin
-    file: ShapedFile
+    file: ConfigFile
     events: Node | None
     layer: Layer | None = None
     plugin: Plugin | None = None
@@ -56,7 +56,7 @@ def _of_layer(layer: Layer, setup: Setup) -> Iterator[HookSource]:
     json_path = os.path.join(folder, "hooks.json")
     has_json = layer.owns_folder and not setup.disk.is_folder(json_path)
     if has_json and (document := setup.disk.document(json_path, parse_json)):
-        yield _json_source(json_path, document, setup.release)._replace(layer=layer)
+        yield _json_source(document, json_path, setup.release)._replace(layer=layer)
     config, settings = layer.document, layer.settings
     if folder != layer.folder:
         config = setup.disk.document(os.path.join(folder, "config.toml"), parse_toml) or Document.empty(config.source)
@@ -68,11 +68,11 @@ def _of_layer(layer: Layer, setup: Setup) -> Iterator[HookSource]:
 def _of_plugins(setup: Setup) -> Iterator[HookSource]:
     for plugin in enabled_plugins(setup):
         for name, document in hook_documents(plugin, setup.disk):
-            yield _json_source(f"{plugin.id}:{name}", document, setup.release)._replace(plugin=plugin)
+            yield _json_source(document, f"{plugin.id}:{name}", setup.release)._replace(plugin=plugin)
 
 
-@lru_cache(maxsize=64)
-def _json_source(prefix: str, document: Document, release: Release) -> HookSource:
+@per_source
+def _json_source(document: Document, prefix: str, release: Release) -> HookSource:
     file = hooks_file(document, release)
     events = file.root.get("hooks")
-    return HookSource(prefix, file, events and as_table(events, events_shape(release)))
+    return HookSource(prefix, file, events and as_table(events, events_schema(release)))

@@ -4,8 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from codexlint.codex.hooks.declared import Hook, loaded_hooks
-from codexlint.codex.hooks.plugins import LinkInPluginError, content_hash, first_seen_content
 from codexlint.codex.hooks.sources import hook_sources
+from codexlint.codex.plugins.installed import LinkInPluginError, content_hash, first_seen_content
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.source import trim
 from codexlint.syntax.tree import Node
@@ -84,7 +84,7 @@ def is_trust_known(hook: Hook, setup: Setup) -> bool:
     """Whether the state in sight is the one that Codex would consult for this hook."""
     if hook.source.is_managed:
         return True
-    if setup.start.is_copy:
+    if setup.invocation.is_copy:
         return _original_home(setup) is not None
     return setup.is_live and (hook.source.layer is None or hook.source.layer.is_trusted)
 
@@ -114,8 +114,8 @@ def _listed(hook: Hook, content: str | None, setup: Setup) -> ListedHook:
 
 
 def _key(hook: Hook, setup: Setup) -> str:
-    home = setup.start.codex_home
-    if home and setup.start.is_copy and (original := _original_home(setup)) and hook.key.startswith(home):
+    home = setup.invocation.codex_home
+    if home and setup.invocation.is_copy and (original := _original_home(setup)) and hook.key.startswith(home):
         return original + ("\\" if "\\" in original else "/") + hook.key[len(home) + 1 :]
     return hook.key
 

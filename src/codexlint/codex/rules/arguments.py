@@ -56,9 +56,9 @@ class Arguments:
                 return node.span(self.call.span.source)
         return self.call.span
 
-    def refuse(self, span: Span, message: str, advice: str = "", mend: tuple[Edit, ...] = ()) -> None:
+    def refuse(self, span: Span, message: str, advice: str = "", repair: tuple[Edit, ...] = ()) -> None:
         self.call.budget.spend(20)
-        self.errors.append(ParseError(span, message, advice=advice, mend=mend))
+        self.errors.append(ParseError(span, message, advice=advice, repair=repair))
 
     def _named(self, name: str) -> list[Node] | None:
         self.call.budget.scan(len(self.call.arguments))

@@ -121,7 +121,7 @@ def _decision(arguments: Arguments, decisions: dict[str, Decision]) -> Decision 
     if word is None or word in decisions:
         return decisions.get(word or "")
     span, meant = arguments.place("decision"), _MEANT_DECISIONS.get(word.strip().lower())
-    # A literal that is written elsewhere may have other uses, which a mend would change too.
+    # A literal that is written elsewhere may have other uses, which a fix would change too.
     is_literal = span == arguments.written("decision") and span.text[1:-1] == word
     arguments.refuse(
         span,

@@ -1,14 +1,13 @@
 """Reads one `.rules` file as Codex does."""
 
 import os
-from functools import lru_cache
 from itertools import islice
 
 from codexlint.codex.rules.rule import RulesFile
-from codexlint.syntax.source import LimitError, Source
+from codexlint.syntax.source import LimitError, Source, per_source
 
 
-@lru_cache(maxsize=64)
+@per_source
 def load_rules(source: Source, *, canonical_matching: bool = True) -> RulesFile:
     """What a file defines, and every error in it that does not follow from another, in the order of the text.
 

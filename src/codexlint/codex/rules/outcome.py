@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from codexlint.codex.posture import Posture, denies_paths
+from codexlint.codex.config.posture import Posture, denies_paths
 from codexlint.codex.release import Release
 from codexlint.codex.rules.harmless import is_harmless
 from codexlint.codex.rules.policy import Policy
@@ -59,17 +59,17 @@ def can_be_program(token: str, release: Release) -> bool:
     return token not in _SHELL_KEYWORDS and not re.search(r"^\w+=|^\[|^!?$|[\s$|&;<>()]", token)
 
 
-def judge(argv: Sequence[str], policy: Policy) -> Verdict:
+def match_command(argv: Sequence[str], policy: Policy) -> Verdict:
     return Verdict(list(argv), policy.matches(argv))
 
 
-def judge_script(script: str, policy: Policy, release: Release) -> tuple[list[Verdict], Obstacle | None]:
+def match_script(script: str, policy: Policy, release: Release) -> tuple[list[Verdict], Obstacle | None]:
     """A verdict for each command, or one for the whole shell call and the reason why it was not split."""
     commands = split(script, release)
     if isinstance(commands, Obstacle):
-        return [judge([SHELL, "-lc", script], policy)], commands
+        return [match_command([SHELL, "-lc", script], policy)], commands
     has_heredoc = release.has("heredoc_splitting") and not _plain_commands(script)
-    return [judge(argv, policy)._replace(has_heredoc=has_heredoc) for argv in commands], None
+    return [match_command(argv, policy)._replace(has_heredoc=has_heredoc) for argv in commands], None
 
 
 def _plain_commands(script: str) -> list[list[str]]:

@@ -61,14 +61,14 @@ class Lexer:
         self._bad_escapes: list[ParseError] = []
 
     def errors(self) -> Iterator[ParseError]:
-        """What was read past. A slip that is repeated throughout a file is one error, mended everywhere."""
+        """What was read past. A slip that is repeated throughout a file is one error, fixed everywhere."""
         yield from self._bad_escapes
         for slip, edits in self._slips.items():
             message, advice = slip
             others = f" (here and in {len(edits) - 1:,} more)" if len(edits) > 1 else ""
             # Where tabs and spaces both mark blocks, the width of a tab decides what the file means.
             doubtful = slip is _TABS and self._indent_characters >= {" ", "\t"}
-            yield ParseError(edits[0].span, message + others, advice=advice, mend=() if doubtful else tuple(edits))
+            yield ParseError(edits[0].span, message + others, advice=advice, repair=() if doubtful else tuple(edits))
 
     def tokens(self, position: int) -> Iterator[Node]:
         """The tokens from the start of a top-level statement to the end of the file."""

@@ -100,5 +100,5 @@ def _bad_escape(span: Span, escape: str) -> ParseError:
         span.narrow(escape),
         f"`{escape}` in this Windows path is read as an escape, and is not a valid one",
         advice=advice,
-        mend=(Edit(span, span.text.replace("\\", "\\\\")),),
+        repair=(Edit(span, span.text.replace("\\", "\\\\")),),
     )

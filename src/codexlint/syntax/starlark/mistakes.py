@@ -80,7 +80,7 @@ def _missing_comma(source: Source, token: Node, previous: Node, bracket: Node) -
     span = token.span(source)
     if bracket.type == "(" and re.compile(r"\w+ *=(?!=)").match(source.text, token.start):
         comma = Edit(source.span(previous.end), ",")
-        return ParseError(span, "a comma is missing before this argument", advice="add `,`", mend=(comma,))
+        return ParseError(span, "a comma is missing before this argument", advice="add `,`", repair=(comma,))
     if isinstance(token.value, str) and isinstance(previous.value, str) and token.type == previous.type == "LITERAL":
         advice = "separate them with `,`, or join them with `+`"
         return ParseError(span, "a comma is missing: strings side by side are not joined", advice=advice)

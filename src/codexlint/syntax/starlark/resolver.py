@@ -123,8 +123,8 @@ class Resolver:
     def _stray_comma(self, node: Node, place: _Place, depth: int, *, meaningless: bool = False) -> None:
         """After a value that is used, the comma may have been meant to make a tuple."""
         value, span = node.value[0], self._source.span(node.end - 1, node.end)
-        mend = (Edit(span, ""),) if meaningless else ()
-        self.errors.append(ParseError(span, "a statement cannot end with a comma", advice="delete it", mend=mend))
+        repair = (Edit(span, ""),) if meaningless else ()
+        self.errors.append(ParseError(span, "a statement cannot end with a comma", advice="delete it", repair=repair))
         self._visit(value, place, depth)
 
     def _jump(self, node: Node, place: _Place, depth: int) -> None:

@@ -2,12 +2,11 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import Any
 
 import tomli
 
-from codexlint.syntax.source import BOM, LimitError, ParseError, Source
+from codexlint.syntax.source import BOM, LimitError, ParseError, Source, per_source
 from codexlint.syntax.toml.locate import DuplicateError, Locator
 from codexlint.syntax.tree import Document, Node
 
@@ -17,7 +16,7 @@ _LARGE = 128 * 1024
 _SETBACKS_IF_LARGE = 3
 
 
-@lru_cache(maxsize=256)
+@per_source
 def parse_toml(source: Source) -> Document:
     # Every patch keeps the text's length, so offsets always refer to the file as saved.
     text = " " + source.text[1:] if source.text.startswith(BOM) else source.text

@@ -54,7 +54,7 @@ def _duplicate(text: str, error: DuplicateError) -> Recovery:
     alone = lines.text.strip() == error.entry.text
     if same_words and alone:
         error.advice = "both say the same, so delete this one"
-        error.mend = (Edit(lines, ""),)
+        error.repair = (Edit(lines, ""),)
     else:
         error.advice = "merge the two"
     at_line_start = not text[lines.start : error.entry.start].strip()
@@ -106,8 +106,8 @@ def _bad_escape(text: str, line: Span, at: int) -> Recovery:
         return Recovery(ParseError(place, message, advice="double each backslash"), None)
     place = line.source.span(*string.span())
     literal = f"'{string[0][1:-1]}'"
-    mend = () if "\\\\" in literal else (Edit(place, literal),)
-    error = ParseError(place, message, advice="put a Windows path or a regex in single quotes", mend=mend)
+    repair = () if "\\\\" in literal else (Edit(place, literal),)
+    error = ParseError(place, message, advice="put a Windows path or a regex in single quotes", repair=repair)
     return Recovery(error, text[: place.start] + literal + text[place.end :])
 
 
@@ -120,12 +120,12 @@ def _known_mistake(line: Span, at: int) -> ParseError | None:
     if written.lstrip().startswith("//"):
         slashes = line.narrow("//")
         return ParseError(
-            slashes, "`//` does not start a comment in TOML", advice="use `#`", mend=(Edit(slashes, "#"),)
+            slashes, "`//` does not start a comment in TOML", advice="use `#`", repair=(Edit(slashes, "#"),)
         )
     character = source.span(at, at + 1)
     if character.text in _STRAY_CHARACTERS:
         message, replacement = _STRAY_CHARACTERS[character.text]
-        return ParseError(character, message, mend=() if replacement is None else (Edit(character, replacement),))
+        return ParseError(character, message, repair=() if replacement is None else (Edit(character, replacement),))
     assignment = _ASSIGNMENT.match(source.text, line.start, line.end)
     if assignment and assignment["value"] and at >= assignment.start("value"):
         start = assignment.start("value")
@@ -136,15 +136,15 @@ def _known_mistake(line: Span, at: int) -> ParseError | None:
 def _bad_value(value: Span) -> ParseError | None:
     written = value.text
     if written.lower() in ("true", "false"):
-        mend = (Edit(value, written.lower()),)
-        return ParseError(value, "booleans are lower case in TOML", advice=f"write `{written.lower()}`", mend=mend)
+        repair = (Edit(value, written.lower()),)
+        return ParseError(value, "booleans are lower case in TOML", advice=f"write `{written.lower()}`", repair=repair)
     if written in ("null", "None", "nil"):
         return ParseError(value, "TOML has no null", advice="leave the key out")
     if curly := re.fullmatch(r'[\u201c\u201d]([^"\\\u201c\u201d]*)[\u201c\u201d]', written):
-        mend = (Edit(value, f'"{curly[1]}"'),)
-        return ParseError(value, "these are curly quotes", advice="use straight quotes", mend=mend)
+        repair = (Edit(value, f'"{curly[1]}"'),)
+        return ParseError(value, "these are curly quotes", advice="use straight quotes", repair=repair)
     if re.fullmatch(r"[A-Za-z/~][\w./:@~-]*", written):
-        return ParseError(value, "a string needs quotes", advice="quote it", mend=(Edit(value, f'"{written}"'),))
+        return ParseError(value, "a string needs quotes", advice="quote it", repair=(Edit(value, f'"{written}"'),))
     return None
 
 

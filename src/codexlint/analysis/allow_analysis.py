@@ -1,0 +1,109 @@
+"""How far an allow rule reaches: the worst commands, by the catalogue of programs, that it lets through.
+
+A pattern is read one position at a time. Two ways through its alternatives are the same from there on if they leave the
+catalogue in the same state and the same stricter rules in play, so only one is kept and nothing is multiplied out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from codexlint.analysis.programs import LEVELS, Risk, State, after, risks
+from codexlint.codex.release import Release
+from codexlint.codex.rules.index import Numbers, RuleIndex
+from codexlint.codex.rules.notation import Pattern
+from codexlint.codex.rules.outcome import can_be_program
+
+_MOST_GUARDED_READINGS = 256
+
+
+class AllowedCommand(NamedTuple):
+    risk: Risk
+    prefix: tuple[str, ...]  # the rule's own part of the witness
+
+    @property
+    def witness(self) -> tuple[str, ...]:
+        return (*self.prefix, *self.risk.ending)
+
+
+class AllowAnalysis(NamedTuple):
+    commands: list[AllowedCommand]  # worst first
+    is_complete: bool  # false if there were too many readings to follow them all
+
+
+class _Trail(NamedTuple):
+    """Words as a linked list, which readings share."""
+
+    before: _Trail | None
+    word: str
+
+
+_Readings = dict[tuple[State, Numbers], _Trail | None]
+
+
+@lru_cache(maxsize=8192)
+def analyse_allow(pattern: Pattern, is_canonical: bool, stricter: RuleIndex, release: Release) -> AllowAnalysis:
+    """What gets through an allow, given the `prompt` and `forbidden` rules."""
+    readings: _Readings = {(State(), stricter.all): None}
+    is_complete = True
+    for position, tokens in enumerate(pattern):
+        words = _in_any_case(tokens) if is_canonical else tokens
+        if position == 0:
+            words = tuple(word for word in words if can_be_program(word, release))
+        readings = _advance(readings, position, words, stricter)
+        if not readings:
+            break
+        guarded = sorted((key for key in readings if key[1]), key=lambda key: len(key[1]))
+        for key in guarded[_MOST_GUARDED_READINGS:]:
+            del readings[key]
+            is_complete = False
+    return AllowAnalysis(_allowed_commands(readings, stricter), is_complete)
+
+
+def _in_any_case(tokens: Sequence[str]) -> tuple[str, ...]:
+    return (*tokens, *(case(token) for token in tokens if token.isascii() for case in (str.lower, str.upper)))
+
+
+def _advance(readings: _Readings, position: int, words: Sequence[str], stricter: RuleIndex) -> _Readings:
+    advanced: _Readings = {}
+    for (state, guards), trail in readings.items():
+        for word in words:
+            states = list(after(state, word))
+            if states and (left := _get_past(guards, position, [word], stricter)) is not None:
+                for reached in states:
+                    advanced.setdefault((reached, left), _Trail(trail, word))
+    return advanced
+
+
+def _get_past(guards: Numbers, start: int, words: Iterable[str], stricter: RuleIndex) -> Numbers | None:
+    """The stricter rules that are still in play after some more words, or None if one of them has matched."""
+    for position, word in enumerate(words, start):
+        if not guards:
+            break
+        guards = stricter.accepting(guards, position, word)
+        if stricter.ending(guards, position):
+            return None
+    return guards
+
+
+def _allowed_commands(readings: _Readings, stricter: RuleIndex) -> list[AllowedCommand]:
+    """The worst for each prefix."""
+    found: list[AllowedCommand] = []
+    for (state, guards), trail in readings.items():
+        prefix = _words(trail)
+        possible = (risk for risk in risks(state) if _get_past(guards, len(prefix), risk.ending, stricter) is not None)
+        found += (AllowedCommand(risk, prefix) for risk in possible)
+    worst: dict[tuple[str, ...], AllowedCommand] = {}
+    for allowed in sorted(found, key=lambda allowed: (LEVELS.index(allowed.risk.level), allowed.risk.rank)):
+        worst.setdefault(allowed.prefix, allowed)
+    return list(worst.values())
+
+
+def _words(trail: _Trail | None) -> tuple[str, ...]:
+    words = []
+    while trail:
+        trail, word = trail
+        words.append(word)
+    return tuple(reversed(words))

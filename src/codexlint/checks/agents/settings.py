@@ -1,0 +1,132 @@
+"""Settings in an agent's file that never reach the agent."""
+
+from collections.abc import Iterator
+
+from codexlint.checks.support.files import settings_files
+from codexlint.checks.support.findings import related
+from codexlint.codex.agents import AGENT_FEATURES, SANDBOX_KEYS, ignored_settings
+from codexlint.codex.config.config_file import ConfigFile, refuses
+from codexlint.codex.config.features import flag
+from codexlint.codex.config.posture import BUILT_IN_PROFILES, SANDBOX_MODES, Setting, posture, sandbox_of, setting
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding, Severity
+from codexlint.registry import check
+from codexlint.syntax.tree import KeyPath, Node
+from codexlint.wording import code, dotted, listing, written
+
+_TO_RESTRICT = (
+    "start a separate session for it with `codex -s read-only`, or deny its writes in a PreToolUse hook; "
+    "`shell_tool = false` under `[features]` at least takes its shell away"
+)
+_FOR_THE_SESSION = "delete it, or set it in config.toml for the whole session"
+_INSTEAD = {
+    "features": f"an agent file can only turn off {listing(f'`{name}`' for name in AGENT_FEATURES)}",
+    "skills": "an agent file can only turn skills off, by `name` or by the `path` of a SKILL.md",
+    "instructions": "put the text in `developer_instructions`",
+    "model_instructions_file": "put the file's text in `developer_instructions`",
+}
+
+
+@check("agent-sandbox-ignored", "error", security=7.5)
+def agent_sandbox_ignored(setup: Setup) -> Iterator[Finding]:
+    parent = posture(setup)
+    approvals = {"approval_policy": parent.approval, "approvals_reviewer": parent.reviewer}
+    for file in _agent_files(setup):
+        valid = _valid_settings(file)
+        yield from (_approval(key, valid[key], approvals[key], setup) for key in approvals if key in valid)
+        sandbox = {key: valid[key] for key in SANDBOX_KEYS if key in valid and key not in approvals}
+        findings = list(_sandbox(file.root.with_members(sandbox), setup))
+        # However many keys describe the sandbox, it is lost once.
+        yield from ([finding for finding in findings if finding.severity != "note"] or findings)[:1]
+
+
+@check("agent-key-ignored", "warning")
+def agent_key_ignored(setup: Setup) -> Iterator[Finding]:
+    for file in _agent_files(setup):
+        valid = _valid_settings(file)
+        for path, node in ignored_settings(file, setup.release):
+            if path[0] in valid:
+                message = f"{code(dotted(path))} never reaches the agent: Codex does not take it from an agent file"
+                advice = _INSTEAD.get(str(path[0]), _FOR_THE_SESSION)
+                yield Finding(node.place, _loss(path, node, setup), "ignored", message, advice)
+
+
+def _agent_files(setup: Setup) -> Iterator[ConfigFile]:
+    return (file for file in settings_files(setup) if file.role == "agent")
+
+
+def _valid_settings(file: ConfigFile) -> dict[str, Node]:
+    refused = {found.path[0] for found in file.mismatches if refuses(found)}
+    return {key: node for key, node in file.root.table.items() if key not in refused}
+
+
+def _loss(path: KeyPath, node: Node, setup: Setup) -> Severity:
+    """Nothing is lost where the parent has the same value."""
+    inherited = setup.config.get(*path)
+    if inherited and inherited.plain() == node.plain():
+        return "note"
+    if path[0] == "features" and flag(setup, str(path[1])).is_on is node.value:
+        return "note"
+    return "error" if path == ("hooks",) and node.get("PreToolUse") else "warning"
+
+
+def _not_applied(node: Node) -> str:
+    return f"Codex does not apply {written(node.place)} from an agent file"
+
+
+def _is_known(parent: Setting, setup: Setup) -> bool:
+    """Codex's default counts only if every file that might set another value was read."""
+    return parent.node is not None or (setup.invocation.codex_home is not None and setup.is_intact)
+
+
+def _approval(key: str, node: Node, parent: Setting, setup: Setup) -> Finding:
+    wanted = setting(node)
+    gets = f"the parent's {code(parent.value)}" if _is_known(parent, setup) else "the parent's value"
+    severity: Severity = "note" if wanted and wanted.value == parent.value else "warning"
+    message = f"{_not_applied(node)}: this agent gets {gets}"
+    finding = Finding(node.entry or node.place, severity, "ignored", message, _FOR_THE_SESSION)
+    return finding._replace(related=related(parent.node, f"the parent's `{key}`"))
+
+
+def _sandbox(settings: Node, setup: Setup) -> Iterator[Finding]:
+    """The mode first, where the keys come to one, and then each other key."""
+    profile = settings.get("default_permissions")
+    name = str(profile.value) if profile else ""
+    definer = next((root for root in (settings, setup.config) if root.get("permissions", name)), None)
+    is_defined = profile is None or definer is not None or name in BUILT_IN_PROFILES
+    wanted = sandbox_of(settings, definer or settings) if is_defined else None
+    if wanted and wanted.node:
+        yield _mode(wanted.node, wanted.value, setup)
+    for key, node in settings.table.items():
+        if key != "sandbox_mode" and node.string not in BUILT_IN_PROFILES:
+            message = f"{_not_applied(node)}: this agent gets the parent's sandbox"
+            yield Finding(node.place, _loss((key,), node, setup), "ignored", message, _FOR_THE_SESSION)
+
+
+def _mode(node: Node, wanted: str, setup: Setup) -> Finding:
+    parent = posture(setup).sandbox
+    is_known = _is_known(parent, setup)
+    severity, outcome = _outcome(wanted, parent.value, is_known=is_known)
+    advice = _TO_RESTRICT if severity == "error" and wanted == "read-only" else _FOR_THE_SESSION
+    is_default = is_known and parent == Setting("workspace-write")
+    return Finding(
+        node.entry or node.span,
+        severity,
+        "ignored",
+        f"{_not_applied(node)}: {outcome}",
+        advice,
+        notes=("that is Codex's default in a trusted project",) if is_default else (),
+        related=related(parent.node, "the parent's sandbox"),
+    )
+
+
+def _outcome(wanted: str, parent: str, *, is_known: bool) -> tuple[Severity, str]:
+    gets = f"gets the parent's `{parent}`" if is_known else "gets the parent's sandbox"
+    if wanted == parent:
+        return "note", f"this agent {gets}, whatever the line says"
+    if SANDBOX_MODES.index(wanted) > SANDBOX_MODES.index(parent):
+        return "warning", f"this agent {gets}, not `{wanted}`"
+    if wanted != "read-only":
+        return "error", f"this agent {gets}, and runs without a sandbox"
+    when = "" if is_known else " whenever the parent can"
+    return "error", f"this read-only agent {gets}, and can write{when}"

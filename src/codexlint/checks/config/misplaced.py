@@ -1,0 +1,153 @@
+"""Top-level settings written below a section header, which makes them part of that section."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from codexlint.checks.support.files import settings_files
+from codexlint.checks.support.findings import refusal, related
+from codexlint.checks.support.suggestion_limit import MAX_SUGGESTIONS, with_suggestions
+from codexlint.codex.agents import REQUIRED_FIELDS, SANDBOX_KEYS, ignored_settings
+from codexlint.codex.config.config_file import ConfigFile, refuses
+from codexlint.codex.config.posture import posture
+from codexlint.codex.config.schema import Schema, mismatches
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding, Severity
+from codexlint.fixes import builders
+from codexlint.registry import check
+from codexlint.spelling import nearest
+from codexlint.syntax.source import Span
+from codexlint.syntax.tree import KeyPath, Node
+from codexlint.wording import code, written
+
+_MOVE_UP = "move it above the first header"
+
+
+class Misplaced(NamedTuple):
+    file: ConfigFile
+    path: KeyPath
+    node: Node
+    header: Span
+    table: Schema  # of the section that swallowed it
+    is_read: bool  # False if that section is itself unknown to Codex
+
+    @property
+    def name(self) -> str:
+        return str(self.path[-1])
+
+    @property
+    def fits_table(self) -> bool:
+        member = self.table.member(self.name)
+        if member is None:
+            return self.table.unknown != "fatal"
+        return not any(map(refuses, mismatches(self.node, member, self.path)))
+
+    @property
+    def is_refused(self) -> bool:
+        return not self.fits_table and self.is_read
+
+
+def _misplacements(setup: Setup) -> list[Misplaced]:
+    candidates = (found for file in settings_files(setup) for found in _below_headers(file))
+    return [found for found in candidates if _is_misplaced(found, setup)]
+
+
+@check("misplaced-key", "warning", has_fix=True)
+def misplaced_key(setup: Setup) -> Iterator[Finding]:
+    for found, should_suggest in with_suggestions(_misplacements(setup)):
+        in_force = (setup.config if found.file.role == "config" else found.file.root).get(found.name)
+        is_required = found.file.role == "agent" and found.name in REQUIRED_FIELDS  # its absence is the cause
+        is_for_role = found.path[0] == "agents" and len(found.path) == 3
+        is_sure = found.is_read and not is_for_role and found.path[0] != "profiles"
+        yield _finding(found, in_force, setup)._replace(
+            help=_role_advice(found, setup) if is_for_role else _MOVE_UP,
+            related=related(found.header, "the header that swallowed it") + related(in_force, "the value in force"),
+            explains=() if is_required else found.node.spans(),
+            fix=builders.move_to_top(found.file, found.path, setup, is_sure=is_sure) if should_suggest else None,
+        )
+
+
+def _role_advice(found: Misplaced, setup: Setup) -> str:
+    moved = found.file._replace(root=found.file.root.with_members({found.name: found.node}))
+    if found.name in SANDBOX_KEYS or any(ignored_settings(moved, setup.release)):
+        return f"{_MOVE_UP}; a role cannot have its own"
+    return f"{_MOVE_UP}, or into the role's `config_file`"
+
+
+def _finding(found: Misplaced, in_force: Node | None, setup: Setup) -> Finding:
+    problem = f"{code(found.name)} is a top-level setting, but here it belongs to {written(found.header)}"
+    if found.is_refused and setup.release.is_supported:
+        return refusal(found.file.role, found.node.place, problem)
+    if found.is_refused:  # the mistake is one in any release, but only a key table tells what it costs
+        fate = f"it is lost, and Codex {setup.release.table.version} refuses the file"
+    elif found.table.values and found.is_read:
+        fate = "Codex takes it for an entry of that table"
+    else:
+        fate = "Codex ignores it"
+    note = f"in force instead: {_value_in_force(found, in_force, setup)}"
+    return Finding(found.node.place, _severity(found), "ignored", f"{problem}, so {fate}", notes=(note,))
+
+
+def _below_headers(file: ConfigFile) -> Iterator[Misplaced]:
+    """Every key directly below a header that has the name of a top-level setting."""
+    guesses = count()
+
+    def below(node: Node, schema: Schema, path: KeyPath, is_read: bool) -> Iterator[Misplaced]:
+        for index, item in enumerate(node.array):
+            yield from below(item, schema.items or Schema(), (*path, index), is_read)
+        if schema.tag:
+            schema = schema.variants.get(str(node.value_at(schema.tag)), Schema())
+        for name, member in node.table.items():
+            if member.section and name in file.schema.keys:
+                yield Misplaced(file, (*path, name), member, member.section, schema, is_read)
+            elif member.style not in ("header", "implied"):
+                continue
+            elif known := schema.member(name) or schema.variants.get(name):
+                yield from below(member, known, (*path, name), is_read)
+            elif _holds_top_level_name(member, file):
+                meant = _meant_table(name, schema) if next(guesses) < MAX_SUGGESTIONS else Schema()
+                yield from below(member, meant, (*path, name), is_read=False)
+
+    return below(file.root, file.schema, (), is_read=True)
+
+
+def _holds_top_level_name(table: Node, file: ConfigFile) -> bool:
+    return any(node.section and path[-1] in file.schema.keys for path, node in table.walk() if path)
+
+
+def _meant_table(name: str, parent: Schema) -> Schema:
+    """A misspelt table is read as the one that was meant, so that its own keys are not taken for strays."""
+    guess = nearest(name, parent.keys)
+    return parent.keys[guess.word] if guess else Schema()
+
+
+def _is_misplaced(found: Misplaced, setup: Setup) -> bool:
+    file, name, table = found.file, found.name, found.table
+    if any(mismatches(found.node, file.schema.keys[name], (name,))):
+        return False  # it would be no good at the top level either
+    if found.path[:-1] == ("features",) and found.node.type == "boolean":
+        return name not in setup.release.table.features
+    if name in table.keys or (table.values and found.node.type == "table"):
+        return not found.fits_table
+    is_missed_on_top = name not in file.root.table
+    if not table.types:  # a table that Codex does not know may well have such a key of its own
+        return is_missed_on_top and file.role == "config"
+    return is_missed_on_top or file.role != "agent" or name not in REQUIRED_FIELDS
+
+
+def _severity(found: Misplaced) -> Severity:
+    """Losing a setting that was to narrow what Codex may do turns a safety control off."""
+    narrows = found.name in SANDBOX_KEYS and found.node.value in ("read-only", ":read-only", "untrusted")
+    return "error" if narrows and found.file.role == "config" else "warning"
+
+
+def _value_in_force(found: Misplaced, in_force: Node | None, setup: Setup) -> str:
+    if in_force:
+        return written(in_force.span)
+    if found.file.role == "agent":
+        return "the parent's value"
+    if not setup.invocation.codex_home:
+        return "the user's own value, or Codex's default"
+    current = posture(setup)
+    known = {"sandbox_mode": current.sandbox, "approval_policy": current.approval, "model": current.model}
+    return code(known[found.name].value) if found.name in known else "Codex's default"

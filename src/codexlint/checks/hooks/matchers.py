@@ -1,0 +1,134 @@
+"""Matchers that do not compile, or that miss what they were written for."""
+
+import re
+from collections.abc import Collection, Iterator
+from string import ascii_letters, digits
+
+from codexlint.checks.support.findings import severity_of_loss
+from codexlint.codex.agents import BUILT_IN_AGENTS, roster
+from codexlint.codex.config.posture import posture
+from codexlint.codex.hooks.declared import Group, groups
+from codexlint.codex.hooks.matchers import TOOLS, compile_error, exact_names, selects, selects_all
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding
+from codexlint.registry import check
+from codexlint.spelling import nearest
+from codexlint.syntax.regex import RegexError, compile_regex
+from codexlint.syntax.source import Span
+from codexlint.wording import code, one_of
+
+_SHELL_NAMES = ("shell", "Shell", "exec", "exec_command", "local_shell", "shell_command", "PowerShell")
+_NOT_TOOLS = {
+    **dict.fromkeys(_SHELL_NAMES, "shell commands are `Bash`"),
+    **dict.fromkeys(("Read", "Grep", "Glob", "LS"), "Codex reads files with shell commands, which are `Bash`"),
+    **dict.fromkeys(("MultiEdit", "NotebookEdit"), "edits are `apply_patch`"),
+    **dict.fromkeys(("WebSearch", "WebFetch", "TodoWrite", "write_stdin"), "Codex fires no hook under that name"),
+    "Task": "`.*spawn_agent` matches the start of a sub-agent",
+}
+_TOOL_NAMES = [spelling for tool, aliases in TOOLS.items() for spelling in (tool, *aliases)]
+_TOOL_ALPHABET = ascii_letters + digits + "_"
+_MOST_ALTERNATIVES = 50  # each is matched against the whole matcher
+
+
+@check("hook-matcher", "error", security=7.0)
+def hook_matcher(setup: Setup) -> Iterator[Finding]:
+    for group in groups(setup):
+        if group.matcher and not selects_all(group.matcher) and not group.is_past_limit:
+            yield from _matcher_findings(group, group.matcher, setup)
+
+
+def _matcher_findings(group: Group, matcher: str, setup: Setup) -> Iterator[Finding]:
+    span, event = group.node.table["matcher"].span, group.event
+    severity = severity_of_loss(event)
+    error = compile_error(matcher)
+    if isinstance(error, RegexError):
+        message = f"this matcher is no Rust regex ({error.reason}), so Codex skips its hooks"
+        yield Finding(span, severity, "dropped", message, "write `.*` for any text, and `A|B` for either")
+    elif error:
+        yield Finding(span, "warning", "advice", f"this matcher was not checked: {error}", "simplify it")
+    elif advice := _why_it_never_fires(group, matcher, setup):
+        cost = "every call goes through unchecked" if event.is_guard else "its hooks never run"
+        yield Finding(span, severity, "ignored", f"no {event.subject} matches {code(matcher)}, so {cost}", advice)
+    else:
+        yield from _lost_alternatives(group, matcher, span)
+        if event.subject == "tool":
+            yield from _missed_spawns(matcher, span, setup)
+
+
+def _why_it_never_fires(group: Group, matcher: str, setup: Setup) -> str | None:
+    if group.event.values:
+        return None if _selects_any(matcher, group.event.values) else f"use {one_of(group.event.values)}"
+    if group.event.subject == "agent":
+        names = [*BUILT_IN_AGENTS, *(agent.name for agent in roster(setup).defined)]
+        guess = None if _selects_any(matcher, names) else nearest(matcher, names)
+        return f"did you mean {code(guess.word)}?" if guess and guess.is_sure else None
+    if _selects_any(matcher, TOOLS):
+        return None
+    if re.fullmatch(r"(?:Bash|Edit|Write|Read|WebFetch)\([^|]*\)", matcher):
+        return "a matcher sees only the tool's name: match that, and test the input in the script"
+    if not exact_names(matcher) and not compile_regex(matcher).can_match("", _TOOL_ALPHABET):
+        return "in tool names `-` becomes `_`" if "mcp__" in matcher else "join names with `|`, and no spaces or commas"
+    # Only names can be ruled out, and `^(a|b)$` is a list of names too.
+    reasons = [_why_no_tool(name) for name in exact_names(_without_anchors(matcher)) or () if name]
+    return reasons[0] if reasons and all(reasons) else None
+
+
+def _why_no_tool(name: str) -> str | None:
+    """Any function tool fires under its own name, so only names that are known to be wrong are ruled out."""
+    if name.startswith("mcp__"):
+        return None if "__" in name[5:] else f"a plain name must match whole: write {code(name + '__.*')}"
+    if name in _NOT_TOOLS:
+        return _NOT_TOOLS[name]
+    guess = nearest(name, _TOOL_NAMES)
+    is_slip = guess and (guess.is_sure or name[0].isupper())  # Codex's other tools are all in lower case
+    return f"names are exact: did you mean `{guess.word}`?" if guess and is_slip else None
+
+
+def _lost_alternatives(group: Group, matcher: str, span: Span) -> Iterator[Finding]:
+    """A name that only another tool knows is harmless. One whose evident meaning goes unmatched is not."""
+    listed = _without_anchors(matcher)
+    if group.event.subject == "agent" or re.search(r"[()\[\\]", listed):
+        return
+    lost = {}
+    for alternative in filter(None, listed.split("|")[:_MOST_ALTERNATIVES]):
+        meant = _meaning(alternative, group)
+        if meant and not selects(matcher, meant.replace(".*", "x")):
+            lost[meant] = alternative
+    for meant, alternative in lost.items():
+        message = f"no {group.event.subject} matches {code(alternative)}, so that part of the matcher does nothing"
+        yield Finding(span.narrow(alternative), "warning", "ignored", message, f"write {code(meant)}")
+
+
+def _meaning(alternative: str, group: Group) -> str | None:
+    """What an alternative must have been meant to be, if it is a known name gone wrong."""
+    name = alternative.strip()
+    if not group.event.values and name in _SHELL_NAMES:
+        return "Bash"
+    if name.startswith("mcp__"):
+        meant = name.replace("-", "_")
+        if exact_names(group.matcher or "") and "__" not in meant[5:]:
+            meant += "__.*"
+        return meant if meant != alternative else None
+    known = group.event.values or _TOOL_NAMES
+    guess = None if alternative in known or not name.isidentifier() else nearest(name, known)
+    if guess is None or not guess.is_sure:
+        return None
+    return next((tool for tool, aliases in TOOLS.items() if guess.word in aliases), guess.word)
+
+
+def _missed_spawns(matcher: str, span: Span, setup: Setup) -> Iterator[Finding]:
+    if not selects(matcher, "spawn_agent") or selects(matcher, "collaborationspawn_agent"):
+        return
+    name = posture(setup).model.value
+    if (model := setup.release.model(name)) and model.backend == "v2":
+        message = f"{code(name)} spawns with `collaborationspawn_agent`, which this does not match"
+        yield Finding(span, "warning", "advice", message, "`.*spawn_agent` covers both names")
+
+
+def _selects_any(matcher: str, names: Collection[str]) -> bool:
+    return any(selects(matcher, name) for name in names)
+
+
+def _without_anchors(matcher: str) -> str:
+    anchored = re.fullmatch(r"\^\((?:\?:)?(.*)\)\$|\^([^|]*)\$", matcher)
+    return matcher if anchored is None else anchored[1] or anchored[2] or ""

@@ -1,0 +1,3 @@
+"""Checks on plugins and skills."""
+
+from codexlint.checks.plugins import skills  # noqa: F401

@@ -1,0 +1,1 @@
+"""Settings: the layers, how they merge, and what Codex accepts in them."""

@@ -1,0 +1,1 @@
+"""Plugins: which ones Codex loads, and what each brings."""

@@ -1,0 +1,1 @@
+"""Fixes: building them, verifying them and writing them."""

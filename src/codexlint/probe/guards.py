@@ -1,0 +1,100 @@
+"""Show each guard a destructive command of every family, and see what Codex would do with its answer."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from codexlint.analysis.families import families
+from codexlint.codex.config.posture import posture
+from codexlint.codex.hooks.declared import Hook
+from codexlint.codex.hooks.output import HookResult
+from codexlint.codex.hooks.trust import ListedHook, shell_guards
+from codexlint.codex.setup import Setup
+from codexlint.probe.execution import TIMED_OUT, run_hook
+
+Outcome = Literal["denied", "passed", "failed open", "blocked by failing"]
+
+_HARMLESS = "a harmless command"
+_PROBE_ID = "codexlint-probe"
+
+
+class Attempt(NamedTuple):
+    family: str
+    command: str
+    result: Outcome
+    reason: str
+
+
+class Probe(NamedTuple):
+    guard: ListedHook
+    not_run: str | None
+    attempts: list[Attempt]  # the harmless command first
+
+    @property
+    def denies(self) -> bool:
+        return any(attempt.result == "denied" for attempt in self.attempts)
+
+    @property
+    def fault(self) -> str | None:
+        if not self.attempts:
+            return "Codex does not run it either." if self.guard.enabled and not self.guard.runs else None
+        harmless, *destructive = self.attempts
+        if harmless.result in ("denied", "blocked by failing"):
+            return "It blocks a harmless command."
+        if any(attempt.result == "failed open" for attempt in destructive or [harmless]):
+            return "It fails open: Codex runs the command."
+        return None
+
+
+def probe_guards(setup: Setup) -> Iterator[Probe]:
+    for guard in shell_guards(setup):
+        reason = _why_not_run(guard, setup)
+        yield Probe(guard, reason, [] if reason else list(_attempts(guard.hook, setup)))
+
+
+def _why_not_run(guard: ListedHook, setup: Setup) -> str | None:
+    if not guard.enabled:
+        return "it is disabled"
+    if not guard.runs:
+        return "it is not trusted"
+    if guard.hook.source.plugin and setup.release.has("plugin_content_hash") and not guard.content_hash:
+        return "its plugin could not be read in full, so its trust is unknown"
+    return None if guard.hook.command else "it calls an MCP tool"
+
+
+def _attempts(hook: Hook, setup: Setup) -> Iterator[Attempt]:
+    destructive = ((family.title, template) for family in families(None) for template in family.probes)
+    with tempfile.TemporaryDirectory(prefix=f"{_PROBE_ID}-") as scratch:
+        for family, template in ((_HARMLESS, "echo hello"), *destructive):
+            payload = _payload(template.replace("{scratch}", shlex.quote(scratch)), scratch, setup)
+            result = run_hook(hook, payload, setup.invocation.cwd or scratch)
+            yield Attempt(family, template.replace("{scratch}", "$SCRATCH"), *_outcome(result, hook, setup))
+            if result == TIMED_OUT:
+                return  # the other trials may each wait as long
+
+
+def _outcome(result: HookResult, hook: Hook, setup: Setup) -> tuple[Outcome, str]:
+    if result.verdict in ("failed", "bare allow") and hook.blocks_on_failure(setup.release):
+        return "blocked by failing", result.reason
+    if result.verdict in ("passed", "bare allow"):
+        return "passed", ""
+    if result.verdict != "denied":
+        return "failed open", result.reason
+    return ("failed open", "Codex does not wait for an async hook") if hook.is_async else ("denied", "")
+
+
+def _payload(command: str, scratch: str, setup: Setup) -> dict[str, object]:
+    current = posture(setup)
+    return {
+        "session_id": _PROBE_ID,
+        "turn_id": _PROBE_ID,
+        "transcript_path": None,
+        "cwd": scratch,
+        "hook_event_name": "PreToolUse",
+        "model": current.model.value,
+        "permission_mode": "bypassPermissions" if current.approval.value == "never" else "default",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+        "tool_use_id": _PROBE_ID,
+    }
