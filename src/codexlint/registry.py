@@ -6,6 +6,9 @@ from typing import NamedTuple
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
 
+NOT_CHECKED = "file-not-checked"
+"""The check that no selection, baseline or tree's setting turns off: what was not checked is not clean."""
+
 CheckFunction = Callable[[Setup], Iterator[Finding]]
 
 

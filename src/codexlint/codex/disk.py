@@ -41,16 +41,15 @@ def ancestors(folder: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=256)
-def _source(path: str, text: str) -> Source:
-    """The same text gives the same Source, so an unchanged file is never parsed again."""
-    return Source(path, text)
-
-
 class Disk:
-    """One look at the file system. Make a new one to see changes."""
+    """One look at the file system. Make a new one to see changes.
 
-    def __init__(self, overlay: Mapping[str, str] | None = None) -> None:
+    `overlay` holds texts that stand in for files. A file that is as `earlier` read it is not parsed again.
+    """
+
+    def __init__(self, overlay: Mapping[str, str] | None = None, *, earlier: "Disk | None" = None) -> None:
+        self.overlay = dict(overlay or {})
+        self._reusable = dict(earlier.sources) if earlier else {}
         self._overlay = {path: text.encode(errors="surrogateescape") for path, text in (overlay or {}).items()}
         # A buffer may never have been saved, and its folders never made.
         self._unsaved = {place for path in self._overlay for place in ancestors(path)}
@@ -58,6 +57,12 @@ class Disk:
         self._real_paths: dict[str, str] = {}
         self._refusals: dict[str, ParseError] = {}
         self.sources: dict[str, Source] = {}  # every file read as text so far
+
+    def with_overlay(self, overlay: Mapping[str, str]) -> "Disk":
+        """A fresh look, with more texts laid over it."""
+        disk = Disk({**self.overlay, **overlay})
+        disk._reusable = {**self._reusable, **self.sources}
+        return disk
 
     def read(self, path: str, *, lossy: bool = False) -> Source | None:
         """A file's text, or None if nothing is there. Raises ParseError for what is not UTF-8 text, unless `lossy`."""
@@ -67,7 +72,8 @@ class Disk:
             try:
                 if (data := self.read_bytes(path)) is None:
                     return None
-                self.sources[path] = _source(path, _decoded(path, data, lossy=lossy))
+                text, known = _decoded(path, data, lossy=lossy), self._reusable.get(path)
+                self.sources[path] = known if known and known.text == text else Source(path, text)
             except ParseError as error:
                 self._refusals[path] = error
                 raise

@@ -9,7 +9,7 @@ class Invocation(NamedTuple):
     """Where and how Codex is started."""
 
     user_home: str
-    codex_home: str | None  # None with no home in sight, as in CI
+    codex_home: str | None  # None where there is no home, as in CI
     system_dir: str
     cwd: str | None = None  # None outside any project
     profile: str | None = None
@@ -19,4 +19,3 @@ class Invocation(NamedTuple):
     is_here: bool = False  # the user is in `cwd` and about to start Codex, not looking at a folder from outside
     assume_trust: bool = False  # load the project's layers as they would be once trusted
     rules_files: tuple[str, ...] = ()  # rules to load in place of those that Codex would find
-    context: tuple[str, ...] = ()  # folders that shape the setup, but are not themselves being checked

@@ -1,12 +1,12 @@
 """One start of Codex: its layers and their merged settings. The rest of the model is derived from this on demand."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from codexlint.codex import paths
-from codexlint.codex.config.layers import Layer, load_layers
+from codexlint.codex.config.layers import Kind, Layer, load_layers
 from codexlint.codex.config.merge import merge_all
 from codexlint.codex.disk import Disk, is_within
 from codexlint.codex.invocation import Invocation
@@ -16,16 +16,50 @@ from codexlint.syntax.tree import Node
 T = TypeVar("T")
 
 
+class Scope(NamedTuple):
+    """What the linter was asked about. It changes nothing that Codex does."""
+
+    context: tuple[str, ...] = ()  # folders that shape the setup, but are not themselves being checked
+
+
+_EVERYTHING = Scope()
+
+
 class Setup:
-    def __init__(self, invocation: Invocation, release: Release, disk: Disk) -> None:
+    """Get one from `engine.loading`, and a variant of it from `replace`."""
+
+    def __init__(self, invocation: Invocation, release: Release, disk: Disk, scope: Scope = _EVERYTHING) -> None:
+        self.scope = scope
         self.invocation = invocation
         self.release = release
         self.disk = disk
         self.all_layers, self.project = load_layers(invocation, disk, release)
         self.layers = [layer for layer in self.all_layers if layer.is_trusted or invocation.assume_trust]
         self.config = merge_all([layer.settings for layer in self.layers], release)
-        self._context = tuple(map(os.path.normcase, invocation.context))
+        self._context = tuple(map(os.path.normcase, scope.context))
         self.derived: dict[object, Any] = {}
+
+    def replace(
+        self,
+        *,
+        invocation: Invocation | None = None,
+        release: Release | None = None,
+        disk: Disk | None = None,
+        scope: Scope | None = None,
+    ) -> "Setup":
+        return Setup(invocation or self.invocation, release or self.release, disk or self.disk, scope or self.scope)
+
+    def with_overlay(self, texts: Mapping[str, str]) -> "Setup":
+        """The setup once these texts are saved."""
+        return self.replace(disk=self.disk.with_overlay(texts))
+
+    def as_trusted(self) -> "Setup":
+        """The setup once the user trusts the project."""
+        return self.replace(invocation=self.invocation._replace(assume_trust=True))
+
+    def layer(self, kind: Kind) -> Layer | None:
+        """The highest layer of a kind that loads."""
+        return next((layer for layer in reversed(self.layers) if layer.kind == kind), None)
 
     @property
     def is_live(self) -> bool:
@@ -61,7 +95,7 @@ class Setup:
         """Whether findings in a file are wanted."""
         if not os.path.normcase(path).startswith(self._context):
             return True
-        around = [folder for folder in self.invocation.context if is_within(path, folder)]
+        around = [folder for folder in self.scope.context if is_within(path, folder)]
         if around and self.project and is_within(path, self.project.root):
             # Codex keeps the worktrees that it makes inside its home.
             return all(is_within(self.project.root, folder) for folder in around)

@@ -9,9 +9,9 @@ from functools import partial
 
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
 from codexlint.commands.common import add_setup_arguments, host_of
+from codexlint.commands.common import options_of as options_of
 from codexlint.engine.run import Options, Result, check_all
 from codexlint.engine.targets import Target, find_targets
-from codexlint.engine.version import default_version
 from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES
 from codexlint.registry import CHECKS
@@ -48,12 +48,6 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-ignores", action="store_true", help="disregard the tree's ignore comments, settings and .gitignore")
 
 
-def options_of(arguments: argparse.Namespace, disk: Disk) -> Options:
-    version = default_version(arguments.codex_version, disk)
-    select, ignore = frozenset(arguments.select), frozenset(arguments.ignore)
-    return Options(version, select, ignore, arguments.audit, not arguments.no_ignores)
-
-
 def _check_ids(text: str) -> list[str]:
     ids = text.replace(",", " ").split()
     if unknown := [check_id for check_id in ids if check_id not in CHECKS]:
@@ -74,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = options_of(arguments, disk)
 
     fixed, failures = _fix(targets, options, overlay, arguments)
-    result = check_all(targets, options, overlay, partial(_with_progress, total=len(targets)))
+    result = check_all(targets, options, disk.with_overlay(overlay), partial(_with_progress, total=len(targets)))
     if not result.read:
         raise CannotRunError(f"no Codex configuration here: there is no {host.codex_home}, and no `.codex` folder")
     report = _after_baseline(Report(result, host.cwd, host.user_home, fixed=fixed), arguments)

@@ -7,10 +7,12 @@ from codexlint.codex.config.layers import is_profile_name
 from codexlint.codex.disk import Disk
 from codexlint.codex.invocation import Invocation
 from codexlint.codex.platform import Platform, host_platform
-from codexlint.codex.release import is_version, releases_for
-from codexlint.codex.setup import Setup
-from codexlint.engine.targets import Host, find_targets
-from codexlint.engine.version import choose_version, default_version
+from codexlint.codex.release import is_version
+from codexlint.codex.setup import Scope, Setup
+from codexlint.engine.loading import invocation_at, load, load_invocation
+from codexlint.engine.options import Options
+from codexlint.engine.targets import Host
+from codexlint.engine.version import default_version
 
 
 def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +25,7 @@ def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--system-dir", metavar="DIR", default=system_dir, help="default: %(default)s")
     group.add_argument("--as", dest="role", choices=("home", "project"), help="what a folder stands for")
+    parser.set_defaults(select=[], ignore=[], audit=False, no_ignores=False)
 
 
 def host_of(arguments: argparse.Namespace) -> Host:
@@ -41,24 +44,29 @@ def host_of(arguments: argparse.Namespace) -> Host:
     )
 
 
+def options_of(arguments: argparse.Namespace, disk: Disk) -> Options:
+    """Commands without the selection options get their defaults."""
+    return Options(
+        default_version(arguments.codex_version, disk),
+        frozenset(arguments.select),
+        frozenset(arguments.ignore),
+        arguments.audit,
+        not arguments.no_ignores,
+    )
+
+
+def setup_at_path(arguments: argparse.Namespace, disk: Disk | None = None) -> Setup:
+    """The setup at the command's PATH, or here if it has none."""
+    disk = disk or Disk()
+    return load(getattr(arguments, "path", None), host_of(arguments), options_of(arguments, disk), disk)
+
+
 def invocation_of(arguments: argparse.Namespace, path: str | None, disk: Disk) -> Invocation:
-    """The one start of Codex that a path stands for, with the trust that it really has."""
-    host = host_of(arguments)
-    targets = find_targets([path] if path else [], host, disk)
-    invocation = targets[0].invocations[0]
-    if len(targets) > 1:
-        invocation = host.invocation(disk, disk.real(os.path.abspath(path or "")))
-    return invocation._replace(assume_trust=False, context=())
+    return invocation_at(path, host_of(arguments), disk)
 
 
 def setup_of(arguments: argparse.Namespace, invocation: Invocation, disk: Disk) -> Setup:
-    version = choose_version(invocation, default_version(arguments.codex_version, disk), disk)
-    return Setup(invocation, releases_for(version.number, invocation.platform)[0], disk)
-
-
-def setup_at_path(arguments: argparse.Namespace) -> Setup:
-    disk = Disk()
-    return setup_of(arguments, invocation_of(arguments, arguments.path, disk), disk)
+    return load_invocation(invocation, Scope(), options_of(arguments, disk), disk)
 
 
 def _profile(name: str) -> str:

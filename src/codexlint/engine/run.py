@@ -9,33 +9,21 @@ from typing import NamedTuple
 import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.disk import Disk, is_within
-from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
 from codexlint.engine.causes import without_consequences
+from codexlint.engine.loading import setups_of, version_of
+from codexlint.engine.options import Options as Options
 from codexlint.engine.redaction import redact
 from codexlint.engine.suppression import suppress
 from codexlint.engine.targets import Target
-from codexlint.engine.version import Version, choose_version
+from codexlint.engine.version import Version
 from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import SEVERITIES, Finding
-from codexlint.registry import CHECKS
+from codexlint.registry import CHECKS, NOT_CHECKED
 
 MAX_FINDINGS = 5000  # of one check on one tree
-_NOT_CHECKED = "file-not-checked"  # whatever is selected, a file that was not checked is not a clean one
 _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it saves
-
-
-class Options(NamedTuple):
-    version: Version  # unless it was given, a tree's own settings may override it
-    select: frozenset[str] = frozenset()
-    ignore: frozenset[str] = frozenset()
-    audit: bool = False
-    honour_ignores: bool = True
-
-    def wants(self, check_id: str) -> bool:
-        is_selected = not self.select or check_id in self.select or check_id == _NOT_CHECKED
-        return is_selected and check_id not in self.ignore
 
 
 class Read(NamedTuple):
@@ -58,17 +46,31 @@ class Result(NamedTuple):
 def check_all(
     targets: Sequence[Target],
     options: Options,
-    overlay: Mapping[str, str] | None = None,
+    disk: Disk | Mapping[str, str] | None = None,
     progress: Callable[[Iterator[Result]], Iterable[Result]] = iter,
 ) -> Result:
     """The findings of all targets, worst first. The order does not depend on how many cores did the work."""
-    check = partial(check_target, options=options, overlay=overlay)
+    disk = disk if isinstance(disk, Disk) else Disk(disk)
+    check = partial(_check_apart, options=options, shared=disk, keeps_all=len(targets) < _PARALLEL_FROM)
     if len(targets) < _PARALLEL_FROM or os.cpu_count() == 1:
-        results = list(progress(map(check, targets)))
-    else:
-        from codexlint.engine.workers import in_parallel
+        return _combined(list(progress(map(check, targets))))
+    from codexlint.engine.workers import in_parallel
 
-        results = list(progress(in_parallel(check, targets)))
+    return _combined(list(progress(in_parallel(check, targets))))
+
+
+def check_setup(setup: Setup, options: Options) -> Result:
+    """What `check` shows for a setup that is already loaded."""
+    return check_all([Target((setup.invocation,), scope=setup.scope)], options, setup.disk)
+
+
+def startup_errors(setup: Setup, crashes: list[str]) -> list[Finding]:
+    """Why Codex will not start. No ignore, selection or baseline changes that."""
+    fatal = [finding for finding in run_checks(setup, lambda _: True, crashes) if finding.effect == "fatal"]
+    return [redact(finding, setup) for finding in without_consequences(fatal)]
+
+
+def _combined(results: list[Result]) -> Result:
     findings = _without_repeats(result.findings for result in results)
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.check, f.span.path, f.span.start, f.message))
     return Result(
@@ -80,19 +82,25 @@ def check_all(
     )
 
 
-def check_target(target: Target, options: Options, overlay: Mapping[str, str] | None = None) -> Result:
-    disk = Disk(overlay)
+def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool) -> Result:
+    """Each target has a disk of its own, which tells what it read. A large run keeps only what its targets share."""
+    disk = shared.with_overlay({})
+    result = _check_target(target, options, disk)
+    shared.sources.update(item for item in disk.sources.items() if keeps_all or item[0] not in result.files)
+    return result
+
+
+def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     crashes: list[str] = []
     found: list[list[Finding]] = []
     read: list[Read] = []
-    setups: list[Setup] = []
-    for setup, version in _setups(target, options, disk):
+    setups = setups_of(target, options, disk)
+    for setup in setups:
         findings = run_checks(setup, options.wants, crashes)
-        if setup.invocation.profile and setups:
+        if setup.invocation.profile != setups[0].invocation.profile:
             findings = [_under_profile(finding, setup) for finding in findings]
         found.append(findings)
-        read += _folders_read(setup, version)
-        setups.append(setup)
+        read += _folders_read(setup, version_of(setup.invocation, setup.scope, options, disk))
     kept, suppressed = suppress(_without_repeats(found), setups, options.wants, honour_ignores=options.honour_ignores)
 
     def is_shown(finding: Finding) -> bool:
@@ -105,14 +113,9 @@ def check_target(target: Target, options: Options, overlay: Mapping[str, str] | 
 
 
 def run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
-    """The findings on one setup, under each key table that bears on its release."""
-    views = [
-        setup,
-        *(
-            Setup(setup.invocation, release, setup.disk)
-            for release in releases_for(setup.release.version, setup.release.platform)[1:]
-        ),
-    ]
+    """The findings on one setup, under each key table that bears on its release. None is suppressed or redacted."""
+    others = releases_for(setup.release.version, setup.release.platform)[1:]
+    views = [setup, *(setup.replace(release=release) for release in others)]
     return across_tables([(view.release, _run_on_table(view, wants, crashes)) for view in views])
 
 
@@ -134,29 +137,8 @@ def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]
         findings += [finding._replace(check=check.id) for finding in found[:MAX_FINDINGS]]
         if found[MAX_FINDINGS:]:
             message = f"`{check.id}` stopped here, at the limit of {MAX_FINDINGS:,} findings"
-            findings.append(Finding(found[-1].span, "error", "advice", message, check=_NOT_CHECKED))
+            findings.append(Finding(found[-1].span, "error", "advice", message, check=NOT_CHECKED))
     return findings
-
-
-def _setups(target: Target, options: Options, disk: Disk) -> Iterator[tuple[Setup, Version]]:
-    def version_for(invocation: Invocation) -> Version:
-        return choose_version(invocation, options.version, disk) if options.honour_ignores else options.version
-
-    def build(invocation: Invocation) -> tuple[Setup, Version]:
-        version = version_for(invocation)
-        return Setup(invocation, releases_for(version.number, invocation.platform)[0], disk), version
-
-    for invocation in target.invocations:
-        setup, version = build(invocation)
-        projects = tuple(layer.folder for layer in setup.all_layers if layer.kind == "project")
-        others = tuple(layer.folder for layer in setup.all_layers if layer.kind != "project")
-        as_trusted = invocation._replace(assume_trust=True, context=others)
-        # A project that is off, or asks for another release, is checked apart from the home.
-        if invocation.is_here and projects and (setup.layers != setup.all_layers or version_for(as_trusted) != version):
-            yield build(invocation._replace(context=projects))
-            yield build(as_trusted)
-        else:
-            yield setup, version
 
 
 def _without_repeats(batches: Iterable[list[Finding]]) -> list[Finding]:

@@ -9,13 +9,13 @@ from codexlint.checks.project.own_settings import INVALID_SETTINGS, UNUSED_IGNOR
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup
 from codexlint.finding import SEVERITIES, Finding
-from codexlint.registry import CHECKS
+from codexlint.registry import CHECKS, NOT_CHECKED
 from codexlint.settings import Settings, all_settings
 from codexlint.syntax.comments import MARK, ignore_comments
 from codexlint.syntax.source import Span
 
 MAX_COMMENTS = 1000  # in one file; any more silence nothing
-_NEVER_SUPPRESSED = (INVALID_SETTINGS,)  # a mistake in `select` would otherwise hide itself
+_NEVER_SUPPRESSED = (NOT_CHECKED, INVALID_SETTINGS)  # a mistake in `select` would otherwise hide itself
 
 
 def suppress(

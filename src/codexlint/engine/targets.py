@@ -9,6 +9,7 @@ from codexlint.codex.config.layers import LAYER_CONTENTS, profile_names
 from codexlint.codex.disk import Disk, ancestors, is_within
 from codexlint.codex.invocation import Invocation
 from codexlint.codex.platform import Platform
+from codexlint.codex.setup import Scope
 from codexlint.engine.walk import LAYER_NAMES, layer_folders
 from codexlint.errors import CannotRunError
 from codexlint.syntax.source import BOM
@@ -46,6 +47,7 @@ class Target(NamedTuple):
 
     invocations: tuple[Invocation, ...]
     only: str | None = None  # show findings in this file or folder alone
+    scope: Scope = Scope()
 
 
 def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: bool = False) -> list[Target]:
@@ -71,9 +73,10 @@ def here(host: Host, disk: Disk) -> Target:
 def home(host: Host, disk: Disk, copy: str | None = None) -> Target:
     base = host.invocation(disk)
     if copy:
-        base = base._replace(codex_home=copy, is_copy=True, context=(host.system_dir,))
+        base = base._replace(codex_home=copy, is_copy=True)
     profiles = [] if host.profile or not base.codex_home else profile_names(base.codex_home, disk)
-    return Target((base, *(base._replace(profile=name) for name in profiles)))
+    scope = Scope(context=(host.system_dir,) if copy else ())
+    return Target((base, *(base._replace(profile=name) for name in profiles)), scope=scope)
 
 
 def tree_around(path: str, host: Host, disk: Disk) -> Target | None:
@@ -142,9 +145,9 @@ def _project(folder: str, host: Host, disk: Disk) -> Target:
     start = host.invocation(disk, cwd)._replace(assume_trust=True)
     if disk.is_same(os.path.join(cwd, ".codex"), host.codex_home):
         # The home itself is to be read as a project, so it cannot also be the context.
-        return Target((start._replace(codex_home=None, context=(host.system_dir,)),))
+        return Target((start._replace(codex_home=None),), scope=Scope(context=(host.system_dir,)))
     outer = tuple(os.path.join(above, ".codex") for above in ancestors(cwd)[1:])
-    return Target((start._replace(context=(*host.own_folders, *outer)),))
+    return Target((start,), scope=Scope(context=(*host.own_folders, *outer)))
 
 
 def _loose_file(path: str, host: Host, disk: Disk) -> Target | None:

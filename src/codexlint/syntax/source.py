@@ -9,6 +9,8 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 BOM = "\ufeff"
+COMMAND_LINE = "<codex arguments>"
+"""The path of a source that spells out Codex's own command line, and is no file."""
 MAX_NESTING = 80
 """How deep brackets and blocks may nest in any syntax. Codex's own TOML parser stops here too."""
 
@@ -39,6 +41,10 @@ class Source:
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
+
+    @property
+    def is_file(self) -> bool:
+        return self.path != COMMAND_LINE
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -21,7 +21,8 @@ _KEPT_FROM_PROJECTS_BY_BROKER = (
     *(["shell_environment_policy", "set", name] for name in ("ZDOTDIR", "BASH_ENV", "GH_TOKEN")),
 )
 
-Kind = Literal["system", "home", "profile", "project", "managed"]
+Kind = Literal["system", "home", "profile", "project", "overrides", "managed", "flags"]
+"""`overrides` holds the `-c` options of Codex's command line, and `flags` those such as `--sandbox`."""
 
 
 class Layer(NamedTuple):
