@@ -1,6 +1,6 @@
 """Rebuild the LALR tables of the Starlark parser from its grammar.
 
-Analysing the grammar takes lark longer than a whole run of codexlint may, so the result is shipped as JSON.
+lark is the parser generator, and codexlint does not import it: that alone would take a fifth of a small run.
 """
 
 from __future__ import annotations
@@ -53,10 +53,7 @@ def build() -> str:
             else:
                 reductions.setdefault(lark.rules.index(target), []).append(spell(symbol))
         states.append([shifts, [[rule, " ".join(symbols)] for rule, symbols in reductions.items()]])
-    rules = [
-        [rule.origin.name, [spell(symbol.name) for symbol in rule.expansion], rule.alias, kept_children(rule)]
-        for rule in lark.rules
-    ]
+    rules = [[rule.origin.name, len(rule.expansion), rule.alias, kept_children(rule)] for rule in lark.rules]
     end = order.index(table.end_states["start"])
     return f'{{"end":{end},\n"rules":{one_per_line(rules)},\n"states":{one_per_line(states)}}}\n'
 

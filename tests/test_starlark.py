@@ -1,8 +1,5 @@
 """The Starlark dialect. tests/real/test_rules.py puts the same tables to Codex itself."""
 
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -213,11 +210,6 @@ def test_passing_a_limit_names_it(name):
 
 def test_the_shipped_tables_match_the_grammar():
     assert build_grammar.TABLES.read_text(encoding="utf-8") == build_grammar.build()
-
-
-def test_lark_is_not_imported_until_a_file_is_read():
-    script = "import sys, codexlint.codex.rules.load; print('lark' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
 
 
 FRAGMENTS = [

@@ -8,8 +8,7 @@ import pytest
 from tests.support import hooks_json, rule
 
 HEAVY = {
-    "lark.utils",
-    "lark.load_grammar",
+    "lark",
     "tree_sitter",
     "rich",
     "tomlkit",
@@ -26,7 +25,7 @@ PROGRAM = "import sys; from codexlint.cli import main; main(sys.argv[1:]); print
     ("files", "libraries"),
     [
         ({"~/.codex/config.toml": 'modle = "m"'}, set()),
-        ({"~/.codex/rules/a.rules": rule("prompt", "a")}, {"lark.utils"}),
+        ({"~/.codex/rules/a.rules": rule("prompt", "a")}, set()),
         ({"~/.codex/hooks.json": hooks_json('python3 "$HOME/guard.py"')}, {"tree_sitter"}),
     ],
 )
@@ -34,10 +33,3 @@ def test_imports(world, files, libraries):
     world.write(files)
     done = subprocess.run([sys.executable, "-c", PROGRAM, *world.options], capture_output=True, text=True, check=True)
     assert HEAVY.intersection(done.stderr.split()) == libraries
-
-
-def test_a_deferred_package_still_works_in_full():
-    program = (
-        "import codexlint.syntax.starlark.parser; from lark import Lark; print(Lark('start: \"a\"').parse('a').data)"
-    )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "start\n"

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from codexlint.syntax.deferred import defer_package
-
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
@@ -106,9 +104,8 @@ def read_script(script: str) -> Script:
 
 @cache
 def _parser() -> Parser:
-    defer_package("tree_sitter_bash")  # it imports much, to find queries that we do not use
     from tree_sitter import Language, Parser
-    from tree_sitter_bash._binding import language
+    from tree_sitter_bash import language
 
     return Parser(Language(language()))
 

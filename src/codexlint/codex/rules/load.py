@@ -13,7 +13,7 @@ def load_rules(source: Source, *, canonical_matching: bool = True) -> RulesFile:
 
     `canonical_matching` says whether the release of Codex knows that argument.
     """
-    # Imported here, so that a run with no rules does not pay for lark.
+    # Imported here, so that a run with no rules does not load the Starlark interpreter.
     from codexlint.codex.rules.definitions import Definitions
     from codexlint.syntax.starlark.limits import MAX_ERRORS
     from codexlint.syntax.starlark.program import run
