@@ -20,11 +20,12 @@ MARK = "a-mark-to-look-for"
 
 
 def recorded(version: str) -> dict[str, bool]:
-    """What behaviours.toml says of a release."""
+    """What behaviours.toml says of a release on Linux. Other platforms' behaviours have no probe here."""
     behaviours = tomllib.loads((RELEASES / "behaviours.toml").read_text(encoding="utf-8"))
     return {
         name: minor(bounds.get("since", version)) <= minor(version) <= minor(bounds.get("until", version))
         for name, bounds in behaviours.items()
+        if "linux" in bounds.get("platforms", ["linux"])
     }
 
 
@@ -165,6 +166,27 @@ def binding_cmd_modifier(codex: Codex) -> bool:
 @probe
 def binding_non_ascii(codex: Codex) -> bool:
     return _takes_binding(codex, "ctrl-é")
+
+
+# The sandbox and MCP servers
+
+
+@probe
+def sandbox_protects_aws(codex: Codex) -> bool:
+    return codex.run_scripts({"project/.aws/": ""}, ["touch .aws/a"]) == ["ran-sandboxed"]
+
+
+@probe
+def project_roots_path(codex: Codex) -> bool:
+    config = 'default_permissions = "a"\npermissions.a.filesystem.":project_roots" = "write"'
+    return not any(":project_roots" in warning for warning in codex.warnings(codex.tree({"home/config.toml": config})))
+
+
+@probe
+def server_name_punctuation(codex: Codex) -> bool:
+    config = 'mcp_servers."@a/b" = { command = "true", required = true }'
+    with codex.app_server(codex.tree({"home/config.toml": config})) as server:
+        return "Invalid MCP server name" not in server.start_thread(ephemeral=True)["error"]["message"]
 
 
 # AGENTS.md

@@ -31,6 +31,13 @@ class Project(NamedTuple):
     def trust(self, folder: str) -> str | None:
         return choice(self.trust_entry(folder))
 
+    @property
+    def default_trust(self) -> str | None:
+        """The trust that decides the default sandbox and approvals: the working folder's entry, else the checkout's."""
+        places = filter(None, (self.folders[-1], self.main_checkout))
+        entry = next(filter(None, (self.trust_entries.get(trust_key(place)) for place in places)), None)
+        return choice(entry.get("trust_level")) if entry else None
+
     def in_main_checkout(self, path: str) -> str:
         """The same place in the main checkout, which is where a linked worktree gets its hooks."""
         if self.repository and self.main_checkout and self.main_checkout != self.repository:
@@ -65,10 +72,21 @@ def _main_checkout(repository: str, disk: Disk, release: Release) -> str:
     pointer = os.path.join(repository, ".git")
     if not disk.is_file(pointer):
         return repository
-    git_folder = os.path.normpath(os.path.join(repository, disk.text(pointer).removeprefix("gitdir:").strip()))
+    git_folder = _git_folder(repository, disk)
     worktrees = os.path.dirname(git_folder)
     back_link = os.path.join(git_folder, disk.text(os.path.join(git_folder, "gitdir")).strip())
     vouched_for = disk.real(back_link) == disk.real(pointer) or not release.has("worktree_needs_backlink")
-    if os.path.basename(worktrees) == "worktrees" and vouched_for:
-        return os.path.dirname(os.path.dirname(worktrees))
-    return repository
+    if os.path.basename(worktrees) != "worktrees" or not vouched_for:
+        return repository
+    shared = os.path.dirname(worktrees)
+    main = os.path.dirname(shared)
+    # The folder around a bare repository is no checkout, unless its own `.git` leads there.
+    is_checkout = disk.is_same(_git_folder(main, disk), shared)
+    return main if is_checkout or not release.has("worktree_needs_backlink") else repository
+
+
+def _git_folder(checkout: str, disk: Disk) -> str:
+    marker = os.path.join(checkout, ".git")
+    if not disk.is_file(marker):
+        return marker
+    return os.path.normpath(os.path.join(checkout, disk.text(marker).removeprefix("gitdir:").strip()))

@@ -104,9 +104,11 @@ class Codex:
         with self.app_server(tree, cwd=cwd) as server:
             return server.hooks()
 
-    def turn(self, tree: Path, calls: Sequence[ToolCall] = (), cwd: str = "project", **thread: object) -> Turn:
-        """One live turn in which the model makes `calls`. `thread` holds the parameters of `thread/start`."""
-        return run_turn(self.binary, tree, tree / cwd, calls, thread)
+    def turn(
+        self, tree: Path, calls: Sequence[ToolCall] = (), cwd: str = "project", prompt: str = "go", **thread: object
+    ) -> Turn:
+        """One live turn in which the model answers `prompt` with `calls`. `thread` is passed to `thread/start`."""
+        return run_turn(self.binary, tree, tree / cwd, calls, prompt, thread)
 
     def run_scripts(
         self,

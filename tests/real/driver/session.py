@@ -23,11 +23,11 @@ class Turn(NamedTuple):
     child_requests: list[Message]  # and what the agents that it spawned sent
 
 
-def run_turn(binary: str, tree: Path, cwd: Path, calls: Sequence[ToolCall], thread: Message) -> Turn:
+def run_turn(binary: str, tree: Path, cwd: Path, calls: Sequence[ToolCall], prompt: str, thread: Message) -> Turn:
     python = [sys.executable, "-c", f"from {__name__} import _serve; _serve()"]
     done = subprocess.run(
         isolated(tree, python, loopback=True),
-        input=json.dumps([binary, str(tree), str(cwd), calls, thread]),
+        input=json.dumps([binary, str(tree), str(cwd), calls, prompt, thread]),
         cwd=REPOSITORY,
         env=environment(tree),
         stdout=subprocess.PIPE,
@@ -39,20 +39,20 @@ def run_turn(binary: str, tree: Path, cwd: Path, calls: Sequence[ToolCall], thre
 
 def _serve() -> None:
     """The half of `run_turn` that is inside the namespace."""
-    binary, tree, cwd, calls, thread = json.load(sys.stdin)
+    binary, tree, cwd, calls, prompt, thread = json.load(sys.stdin)
     model = MockModel(calls)
     with AppServer([binary, *model.codex_options(), "app-server"], Path(tree), Path(cwd)) as server:
-        error = _play(server, thread)
+        error = _play(server, prompt, thread)
     outputs, asked = list(model.outputs.values()), [int(call_id) for call_id in server.asked]
     json.dump(Turn(error, server.warnings, outputs, asked, model.requests, model.child_requests), sys.stdout)
 
 
-def _play(server: AppServer, thread: Message) -> str | None:
+def _play(server: AppServer, prompt: str, thread: Message) -> str | None:
     """Play the turn to its end and return the error that stopped it, if any."""
     reply = server.start_thread(**thread)
     if "result" in reply:
         thread_id = reply["result"]["thread"]["id"]
-        reply = server.call("turn/start", threadId=thread_id, input=[{"type": "text", "text": "go"}])
+        reply = server.call("turn/start", threadId=thread_id, input=[{"type": "text", "text": prompt}])
     if "result" in reply:
         reply = server.wait_for(lambda m: m.get("method") == "turn/completed" and m["params"]["threadId"] == thread_id)
     error = reply.get("error") or reply["params"]["turn"].get("error")

@@ -42,7 +42,8 @@ def cancelled_setting(setup: Setup) -> Iterator[Finding]:
 
 
 def _under_managed_config(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
-    for path, winner in setup.layers[-1].settings.walk():
+    managed = setup.layer("managed")
+    for path, winner in managed.settings.walk() if managed else ():
         own = file.root.get(*path)
         if own and overrider(file, path, setup) is winner and own.plain() != winner.plain():
             yield _overruled(own, f"the managed config overrides {code(dotted(path))}", winner)

@@ -1,6 +1,7 @@
 """`requirements.toml`: an administrator's limits on what the layers may set."""
 
 import os
+from fnmatch import fnmatchcase
 from functools import cache
 
 from codexlint.codex.config.config_file import ConfigFile, validate
@@ -42,8 +43,38 @@ def requirements_file(setup: Setup) -> ConfigFile:
     return validate("requirements", document, document.root, _schema(setup.release), setup.release)
 
 
+def limit(setup: Setup, key: str) -> Node | None:
+    """The list of values that are allowed for a key. An entry for this host replaces the general list."""
+    root = requirements(setup).root
+    for_hosts = root.array_at("remote_sandbox_config") if key == "sandbox_mode" else []
+    return next((entry for entry in for_hosts if _is_for_this_host(entry, setup)), root).get(LIMITED_KEYS[key])
+
+
 def allowed_values(setup: Setup, key: str) -> list[Node]:
-    return requirements(setup).root.array_at(LIMITED_KEYS[key])
+    values = limit(setup, key)
+    return values.array if values else []
+
+
+def managed_profiles(setup: Setup) -> dict[str, Node]:
+    """The permission profiles that the administrator defines."""
+    tables = requirements(setup).root.table_at("permissions")
+    return {name: profile for name, profile in tables.items() if name != "filesystem"}
+
+
+def required_denials(setup: Setup) -> list[Node]:
+    """The paths and globs that no sandbox may read."""
+    return [path for path in requirements(setup).root.array_at("permissions", "filesystem", "deny_read") if path.string]
+
+
+def _is_for_this_host(entry: Node, setup: Setup) -> bool:
+    """Another machine's name is unknown, so only a pattern for every host is taken to match it."""
+    from platform import node
+
+    host = node().lower().rstrip(".") if setup.is_live else ""
+    patterns = (
+        pattern.string.strip().lower().rstrip(".") for pattern in entry.array_at("hostname_patterns") if pattern.string
+    )
+    return any(fnmatchcase(host, pattern.replace("[", "[[]")) for pattern in patterns if pattern)
 
 
 @cache
@@ -51,7 +82,7 @@ def _schema(release: Release) -> Schema:
     events = events_schema(release)
     keys = {
         **dict.fromkeys(_UNCHECKED_KEYS.split(), Schema(["any"])),
-        **{limit: _limit_schema(key, release) for key, limit in LIMITED_KEYS.items()},
+        **{name: _limit_schema(key, release) for key, name in LIMITED_KEYS.items()},
         "allow_managed_hooks_only": _FLAG,
         "features": Schema(["table"], values=_FLAG),
         "hooks": events._replace(keys={**events.keys, "managed_dir": _STRING, "windows_managed_dir": _STRING}),
