@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codexlint.syntax.json import parse_json
+from codexlint.syntax.outline import cursor_at
 from codexlint.syntax.source import Source
 from codexlint.syntax.toml import parse_toml
 
@@ -95,3 +96,56 @@ def test_json_errors_name_their_cause():
         (3, ",", "JSON allows no comma after the last item"),
         (4, "NaN", "JSON has no `NaN`"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *((f'a = "C:\\{rest}"', "a backslash") for rest in ("Users", "users", "xyz", "Windows", "uD800", " b")),
+        ('a = """\nC:\\Windows\n"""', "a backslash"),
+        ("a = 'C:\\Users' b", "expected newline"),
+        ("a = 1\na.b = 2\n", "the key `a` is defined twice"),
+        ("a = { b = 1, b = 2 }\n", "the key `b` is defined twice"),
+        ("[a]\n[[a]]\nb = \n", "the table `a` is defined twice"),
+        ("a = 1\na b 2\n", "expected '='"),
+        ("a = True\na = 1\n", "booleans are lower case"),
+        ("a = 1\n<<<<<<< ours\n", "a merge conflict"),
+    ],
+)
+def test_the_first_toml_error_is_named_for_its_cause(text, message):
+    assert toml(text).errors[0].message.startswith(message)
+
+
+@pytest.mark.parametrize("path", ["C:\\Users", "C:\\users"])
+def test_a_windows_path_in_json(path):
+    assert parse_json(Source("hooks.json", f'{{"a": "{path}"}}')).errors[0].advice == "double it"
+
+
+@given(tables, st.sampled_from(["toml", "json"]))
+def test_the_cursor_agrees_with_the_parser_whatever_follows_it(data, language):
+    text = tomlkit.dumps(data) if language == "toml" else json.dumps(data, indent=1, ensure_ascii=False)
+    document = (parse_toml if language == "toml" else parse_json)(Source("file", text))
+    for path, node in document.root.walk():
+        if node.type not in ("table", "array"):
+            for source in (document.source, Source("file", text[: node.span.start + 1])):
+                word = cursor_at(source, node.span.start + 1, language).word
+                assert (word.kind, word.path) == ("value", path)
+
+
+@pytest.mark.parametrize(
+    ("language", "marked", "kind", "path", "siblings"),
+    [
+        ("toml", "\ufeffa = 1\r\n|", "key", ("",), {"a": "1"}),
+        ("toml", 'a = "x"\n[b."c.d".e|', "header", ("b", "c.d", "e"), {}),
+        ("toml", "[[a]]\n[[a]]\n[[a.b]]\nc.|\nd = 1", "key", ("a", 1, "b", 0, "c", ""), {}),
+        ("toml", 'a = { b = [1], c = "|\n', "value", ("a", "c"), {"b": ""}),
+        ("toml", "a =\nb = |", "value", ("b",), {"a": ""}),
+        ("json", '{"a": [{}, {"|"\n "type": "x"}]}', "key", ("a", 1, ""), {"type": "x"}),
+        ("json", '{"a": 1\n |', "key", ("",), {"a": "1"}),
+        ("starlark", 'f(a=1)\nfor x in y:\n  f(["a"], "|")', "value", ("f", 1), {}),
+        ("starlark", 'f(\n  a = g("x"),\n  dec|\n)', "key", ("f", "dec"), {"a": "g"}),
+    ],
+)
+def test_the_cursor_in_half_typed_text(language, marked, kind, path, siblings):
+    cursor = cursor_at(Source("file", marked.replace("|", "")), marked.index("|"), language)
+    assert (cursor.word.kind, cursor.word.path, cursor.siblings) == (kind, path, siblings)

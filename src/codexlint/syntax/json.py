@@ -14,7 +14,6 @@ _LONGEST_INTEGER = 40  # far beyond 64 bits, and short of Python's refusal to co
 
 @per_source
 def parse_json(source: Source) -> Document:
-    # What is merely in the way (a BOM, a comment, a last comma) is blanked, so the rest can still be checked.
     text = source.text
     errors: list[ParseError] = []
     while len(errors) < MAX_ERRORS:
@@ -24,11 +23,12 @@ def parse_json(source: Source) -> Document:
             root = _value(source, next(tokens), tokens, 0, errors)
             return Document(source, root, tuple(errors))
         except json.JSONDecodeError as cause:
-            error = _explain(source, text, cause)
+            error = _obstacle(source, text, cause.pos)
+            errors.append(error or _explain(source, text, cause))
+            if error is None:
+                break
         except (RecursionError, LimitError):
-            error = LimitError(source.span(), f"values nest more than {MAX_NESTING} deep")
-        errors.append(error)
-        if not error.repair and "comment" not in error.message:
+            errors.append(LimitError(source.span(), f"values nest more than {MAX_NESTING} deep"))
             break
         text = text[: error.span.start] + " " * (error.span.end - error.span.start) + text[error.span.end :]
     return Document.empty(source, *errors)
@@ -74,26 +74,31 @@ def _scalar(span: Span, errors: list[ParseError]) -> object:
     return float(written) if len(written) > _LONGEST_INTEGER else json.loads(written)
 
 
-def _explain(source: Source, text: str, cause: json.JSONDecodeError) -> ParseError:
-    at = cause.pos
-    here = source.span(at, min(at + 1, len(text)))
-    if not text.strip():
-        return ParseError(source.span(), "the file is empty", advice="write `{}`, or delete the file")
-    if here.text == BOM:
-        advice = "save it as UTF-8 without a BOM"
-        return ParseError(here, "the file starts with a byte-order mark", advice=advice, repair=(Edit(here, ""),))
+def _obstacle(source: Source, text: str, at: int) -> ParseError | None:
+    """A BOM, a comment or a trailing comma. With that blanked out, the rest of the text can still be checked."""
+    if text.startswith(BOM, at):
+        mark, advice = source.span(at, at + 1), "save it as UTF-8 without a BOM"
+        return ParseError(mark, "the file starts with a byte-order mark", advice=advice, repair=(Edit(mark, ""),))
     if comment := re.compile(r"(?://|#)[^\r\n]*|/\*.*?\*/", re.DOTALL).match(text, at):
         return ParseError(source.span(*comment.span()), "JSON has no comments", advice="delete the comment")
-    # Python 3.13 points at a last comma, and earlier versions at the bracket after it.
-    comma = at if here.text == "," else len(text[:at].rstrip()) - 1
+    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
+    comma = at if text.startswith(",", at) else len(text[:at].rstrip()) - 1
     if text[comma : comma + 1] == "," and text[comma + 1 :].lstrip().startswith(("]", "}")):
         place = source.span(comma, comma + 1)
         return ParseError(
             place, "JSON allows no comma after the last item", advice="delete it", repair=(Edit(place, ""),)
         )
+    return None
+
+
+def _explain(source: Source, text: str, cause: json.JSONDecodeError) -> ParseError:
+    at = cause.pos
+    here = source.span(at, min(at + 1, len(text)))
+    if not text.strip():
+        return ParseError(source.span(), "the file is empty", advice="write `{}`, or delete the file")
     if text.startswith("```", at):
         return ParseError(here, "a Markdown fence was copied along with the text", advice="delete this line")
-    if "escape" in cause.msg:
+    if "\\" in text[max(at - 1, 0) : at + 1]:  # the decoder points at the backslash, or at the `u` after it
         return ParseError(here, "a backslash starts an escape, and this is not a valid one", advice="double it")
     if here.text in ("'", "\u201c", "\u201d"):
         return ParseError(here, "JSON strings need straight double quotes")

@@ -17,6 +17,8 @@ _SCALAR = re.compile(
     r"|[^\s,\]}#]+(?: \d\d:[^\s,\]}#]+)?",  # a space may part a date from its time
     re.DOTALL,
 )
+_EQUALS = re.compile("=")
+_HEADER_END = re.compile(r"\]\]?")
 _MAX_DEPTH = 2 * MAX_NESTING  # keys and brackets together; it keeps every walk of the tree within Python's stack
 
 Key = list[tuple[str, Span]]
@@ -52,12 +54,17 @@ class Locator:
         brackets = 2 if self._text.startswith("[[", start) else 1
         self._at += brackets
         key = self._key(0)
-        self._at += brackets
+        self._take(_HEADER_END)
         header = Span(self._source, start, self._at)
         table = Node({}, header, key[-1][1], "header")
         earlier = _attach_section(root, key, table, in_array=brackets == 2)
         target = earlier if earlier and earlier.span == header else table
-        end = self._statements(target, header, len(key))
+        try:
+            end = self._statements(target, header, len(key))
+        except ParseError:
+            if earlier is None or earlier is target:
+                raise
+            end = len(self._text)  # the repeated header is the first error, and where its section ends is unknown
         target.entry = Span(self._source, start, end)
         if earlier and earlier is not target:
             raise DuplicateError(_whole(key), earlier, target.entry)
@@ -73,7 +80,7 @@ class Locator:
     def _statement(self, table: Node, section: Span | None, depth: int, brackets: int) -> None:
         start = self._at
         key = self._key(depth)
-        self._at += 1
+        self._take(_EQUALS)
         node = self._value(depth + len(key), brackets)
         node.key, node.entry = key[-1][1], Span(self._source, start, self._at)
         for name, place in key[:-1]:

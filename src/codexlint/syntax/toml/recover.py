@@ -8,8 +8,8 @@ import tomli
 from codexlint.syntax.source import BOM, MAX_NESTING, Edit, LimitError, ParseError, Source, Span, whole_lines
 from codexlint.syntax.toml.locate import DuplicateError, Locator
 
-_DUPLICATE = re.compile(r"Cannot (overwrite|declare|mutate|redefine)|Duplicate")
-_BAD_ESCAPE = re.compile(r"Unescaped '\\'|Invalid hex value|not a Unicode scalar")
+_CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
+_ESCAPE = re.compile(r"\\(?:u\w{0,4}|U\w{0,8}|x\w{0,2}|.?)")
 _BASIC_STRING = re.compile(r'"[^"\n]*"')
 _ASSIGNMENT = re.compile(r"\s*[\w.\"'-]+\s*=[ \t]*(?P<value>[^#\r\n]*)")
 # Codex takes these and tomli does not. Each stand-in is as long as what it replaces.
@@ -30,21 +30,26 @@ class Recovery(NamedTuple):
 
 
 def recover(source: Source, text: str, cause: Exception) -> Recovery:
-    if isinstance(cause, tomli.TOMLDecodeError) and not _DUPLICATE.match(cause.msg):
+    """tomli has one error for bad text and for duplicates, so the span pass is asked which it stopped at."""
+    stop = _offset(text, cause) if isinstance(cause, tomli.TOMLDecodeError) else len(text)
+    located = _span_pass_error(source, text)
+    if isinstance(located, DuplicateError) and located.span.start <= stop:
+        return _duplicate(text, located)
+    if isinstance(cause, tomli.TOMLDecodeError):
         return _bad_text(source, text, cause)
+    if isinstance(cause, RecursionError):
+        return Recovery(located or LimitError(source.span(), f"values nest more than {MAX_NESTING} deep"), None)
+    return Recovery(located or ParseError(source.span(), "a number does not fit in 64 bits"), None)
+
+
+def _span_pass_error(source: Source, text: str) -> ParseError | None:
     try:
         Locator(source, text).document()
-    except DuplicateError as duplicate:
-        return _duplicate(text, duplicate)
     except ParseError as error:
-        return Recovery(error, None)
+        return error
     except tomli.TOMLDecodeError:
-        pass  # a later quoted key is broken too
-    if isinstance(cause, RecursionError):
-        return Recovery(LimitError(source.span(), f"values nest more than {MAX_NESTING} deep"), None)
-    if isinstance(cause, tomli.TOMLDecodeError):
-        return Recovery(ParseError(source.span(_offset(text, cause)), "a key is defined twice"), None)
-    return Recovery(ParseError(source.span(), "a number does not fit in 64 bits"), None)
+        pass  # a quoted key has a bad escape
+    return None
 
 
 def _duplicate(text: str, error: DuplicateError) -> Recovery:
@@ -73,7 +78,7 @@ def _bad_text(source: Source, text: str, cause: tomli.TOMLDecodeError) -> Recove
     written = text[line.start : line.end]
     if tolerated := _tolerate(text, line, at):
         return Recovery(None, tolerated)
-    if _BAD_ESCAPE.search(cause.msg):
+    if _follows_bad_escape(text, line, at):
         return _bad_escape(text, line, at)
     error = _known_mistake(line, at) or ParseError(
         source.span(at, min(at + 1, max(line.end, at))), cause.msg[0].lower() + cause.msg[1:]
@@ -81,7 +86,7 @@ def _bad_text(source: Source, text: str, cause: tomli.TOMLDecodeError) -> Recove
     self_contained = not re.search(r"^\s*\[|\"\"\"|'''", written) and all(
         written.count(opener) == written.count(closer) for opener, closer in ("[]", "{}")
     )
-    skippable = self_contained and bool(written.strip()) and "conflict" not in error.message
+    skippable = self_contained and bool(written.strip()) and not written.startswith(_CONFLICT_MARKERS)
     return Recovery(error, _blanked(text, line) if skippable and _parses(text[: line.start]) else None)
 
 
@@ -95,6 +100,12 @@ def _tolerate(text: str, line: Span, at: int) -> str | None:
         in_inline_table = "{" in before or not _parses(text[: line.start])
         return _blanked(text, line._replace(start=at, end=line_break.end()), keep="") if in_inline_table else None
     return None
+
+
+def _follows_bad_escape(text: str, line: Span, at: int) -> bool:
+    """Whether tomli stopped within, or right after, an escape that it refuses."""
+    escapes = _ESCAPE.finditer(text, line.start, line.end)
+    return any(found.start() < at <= found.end() and not _parses(f'a = "{found[0]}"') for found in escapes)
 
 
 def _bad_escape(text: str, line: Span, at: int) -> Recovery:
@@ -113,7 +124,7 @@ def _bad_escape(text: str, line: Span, at: int) -> Recovery:
 
 def _known_mistake(line: Span, at: int) -> ParseError | None:
     source, written = line.source, line.text
-    if written.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+    if written.startswith(_CONFLICT_MARKERS):
         return ParseError(line, "a merge conflict was left in the file", advice="resolve the conflict")
     if written.startswith("```"):
         return ParseError(line, "a Markdown fence was copied along with the text", advice="delete this line")

@@ -1,0 +1,154 @@
+"""The key path of each word in TOML, JSON or Starlark, also in text that is half typed and does not parse."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from codexlint.syntax.source import MAX_NESTING, Source, Span
+from codexlint.syntax.tree import KeyPath
+
+Language = Literal["toml", "json", "starlark"]
+
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> \#[^\r\n]* )
+    | (?P<string>  "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3,5}|\\?\Z) | '{3}.*?(?:'{3,5}|\Z)
+                 | "(?:[^"\\\r\n]++|\\[^\r\n])*+"? | '[^'\r\n]*'? )
+    | (?P<mark>    [\[\]{}(),:=\n] )
+    | (?P<bare>    [^\s\ufeff\[\]{}(),:="'\#]+ )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_CARET = "\0"  # stands in at the cursor, so that there is a word there even before its first letter is typed
+
+
+class Word(NamedTuple):
+    """A key, a part of a table's header, or a scalar. In Starlark, functions and named arguments are keys."""
+
+    kind: Literal["key", "header", "value"]
+    path: KeyPath  # a key's own name is its last step
+    span: Span  # with any quotes
+    text: str  # without them
+    scope: int  # where the section, brackets or call around it start
+
+
+class Cursor(NamedTuple):
+    word: Word  # empty if nothing is typed yet
+    siblings: dict[str, str]  # the other keys of the same table or call, each with its value if that is a scalar
+
+
+def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
+    """None within a comment."""
+    marked = Source(source.path, source.text[:offset] + _CARET + source.text[offset:])
+    words = list(_Scanner(marked, language).words())
+    word = next((word for word in words if word.span.start <= offset < word.span.end), None)
+    if word is None:
+        return None
+    siblings = {
+        str(other.path[-1]): other.text if other.kind == "value" else ""
+        for other in words
+        if other.scope == word.scope and other.path and other.path[:-1] == word.path[:-1] and other.path != word.path
+    }
+    path = tuple(step.replace(_CARET, "") if isinstance(step, str) else step for step in word.path)
+    span = source.span(word.span.start, word.span.end - 1)
+    return Cursor(word._replace(path=path, span=span, text=word.text.replace(_CARET, "")), siblings)
+
+
+class _Scope:
+    """A section, or a bracket that is still open."""
+
+    def __init__(self, kind: Literal["table", "array", "call", "header"], path: KeyPath, start: int) -> None:
+        self.kind = kind
+        self.path = path
+        self.start = start
+        self.key: KeyPath = ()
+        self.expects_value = False
+        self.index = 0
+
+    @property
+    def value_path(self) -> KeyPath:
+        return (*self.path, *self.key) if self.expects_value or self.kind == "table" else (*self.path, self.index)
+
+    def end_entry(self) -> None:
+        self.key, self.expects_value = (), False
+
+
+class _Scanner:
+    def __init__(self, source: Source, language: Language) -> None:
+        self._source = source
+        self._language = language
+        self._scopes = [_Scope("table", (), 0)]
+        self._array_lengths: dict[KeyPath, int] = {}  # of TOML's arrays of tables
+
+    def words(self) -> Iterator[Word]:
+        previous = ""
+        for token in _TOKEN.finditer(self._source.text):
+            span = self._source.span(*token.span())
+            if token.lastgroup == "mark":
+                self._mark(token[0], span.start, previous)
+            elif token.lastgroup != "comment":
+                yield from self._word(span, is_string=token.lastgroup == "string")
+            if len(self._scopes) > MAX_NESTING:
+                return
+            previous = token[0]
+
+    def _word(self, span: Span, *, is_string: bool) -> Iterator[Word]:
+        scope = self._scopes[-1]
+        if scope.expects_value or scope.kind == "array" or (is_string and self._language == "starlark"):
+            yield Word("value", scope.value_path, span, _unquoted(span.text), scope.start)
+            scope.end_entry()
+            return
+        for part in [span] if is_string or self._language != "toml" else _between_dots(span):
+            name = _unquoted(part.text)
+            scope.key = (*self._entered(scope)[: 2 * MAX_NESTING], name) if self._language == "toml" else (name,)
+            yield Word("header" if scope.kind == "header" else "key", scope.path + scope.key, part, name, scope.start)
+
+    def _entered(self, scope: _Scope) -> KeyPath:
+        """In a header, the name of an array of tables stands for its latest table."""
+        length = self._array_lengths.get(scope.key) if scope.kind == "header" else None
+        return (*scope.key, length - 1) if length else scope.key
+
+    def _mark(self, mark: str, at: int, previous: str) -> None:
+        scope = self._scopes[-1]
+        if scope.kind == "header":
+            if mark in "]\n":
+                self._end_header(scope)
+        elif mark in "[{(":
+            self._open(mark, at, previous)
+        elif mark in "]})" and len(self._scopes) > 1:
+            self._scopes.pop()
+        elif mark == (":" if self._language == "json" else "="):
+            scope.expects_value = bool(scope.key)
+        elif mark == ",":
+            scope.index += 1
+            scope.end_entry()
+        elif mark == "\n" and (len(self._scopes) == 1 or not scope.expects_value):
+            scope.end_entry()
+
+    def _open(self, bracket: str, at: int, previous: str) -> None:
+        scope = self._scopes[-1]
+        if self._language == "toml" and bracket == "[" and len(self._scopes) == 1 and not scope.expects_value:
+            self._scopes = [_Scope("header", (), at)]
+        elif bracket == "(":
+            self._scopes.append(_Scope("call", (previous,), at))
+        else:
+            self._scopes.append(_Scope("array" if bracket == "[" else "table", scope.value_path, at))
+        scope.end_entry()
+
+    def _end_header(self, header: _Scope) -> None:
+        if self._source.text.startswith("[[", header.start):
+            self._array_lengths[header.key] = self._array_lengths.get(header.key, 0) + 1
+        self._scopes = [_Scope("table", self._entered(header), header.start)]
+
+
+def _between_dots(span: Span) -> list[Span]:
+    parts = re.compile(r"[^.]+").finditer(span.source.text, span.start, span.end)
+    return [span.source.span(*part.span()) for part in parts]
+
+
+def _unquoted(written: str) -> str:
+    quote = written[0]
+    if quote not in "\"'":
+        return written
+    text = written[1:].removesuffix(quote)
+    return re.sub(r'\\([\\"])', r"\1", text) if quote == '"' else text
