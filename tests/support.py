@@ -3,9 +3,12 @@
 import contextlib
 import io
 import json
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint.cli import main
@@ -37,6 +40,28 @@ def cli(*arguments):
     return Run(code, out.getvalue(), err.getvalue())
 
 
+def needs_posix(what):
+    """Mark a test of something that Windows lacks, such as file modes or `sh`."""
+    return pytest.mark.skipif(os.name == "nt", reason=f"needs {what}")
+
+
+def posix(path):
+    """A path as a config file on Linux spells it. On Windows it leads to the same place on the current drive."""
+    return os.path.splitdrive(path)[1].replace(os.sep, "/")
+
+
+def fill_paths(text, **places):
+    """Put each place for its `{NAME}`. Codex compares trust keys as text, so those get this machine's own spelling."""
+    name = rf"(?<!\$)\{{({'|'.join(places)})\}}"
+
+    def native(key):
+        return key[1] + json.dumps(str(places[key[2]]) + key[3].replace("/", os.sep), ensure_ascii=False)[1:-1]
+
+    if os.name == "nt":
+        text = re.sub(rf'((?:projects|state)\."|^"){name}([^"\n]*)', native, text, flags=re.MULTILINE)
+    return re.sub(name, lambda found: posix(places[found[1]]), text)
+
+
 def hooks_json(*commands, event="PreToolUse", matcher="Bash", **fields):
     """One group for each command."""
     groups = [{"matcher": matcher, "hooks": [{"type": "command", "command": one, **fields}]} for one in commands]
@@ -48,7 +73,10 @@ def rule(decision, *pattern):
 
 
 class World:
-    """File names start with `~/` for the user's folder or `/etc/codex/`; all others are in the project."""
+    """File names start with `~/` for the user's folder or `/etc/codex/`; all others are in the project.
+
+    Codex on Linux is modelled on every machine, unless a test passes a `--platform` of its own.
+    """
 
     def __init__(self, root):
         self.root = root
@@ -62,7 +90,7 @@ class World:
             "USER": "dev",
             "CODEXLINT_DEBUG": "1",
         }
-        self.options = ["--codex-version", RELEASE, "--system-dir", str(self.system)]
+        self.options = ["--codex-version", RELEASE, "--platform", "linux", "--system-dir", str(self.system)]
 
     def path(self, name):
         if name.startswith("~/"):
@@ -70,9 +98,7 @@ class World:
         return self.root / name[1:] if name.startswith("/") else self.project / name
 
     def fill(self, text):
-        return re.sub(
-            r"(?<!\$)\{(HOME|PROJECT)\}", lambda name: str(self.user if name[1] == "HOME" else self.project), text
-        )
+        return fill_paths(text, HOME=self.user, PROJECT=self.project)
 
     def write(self, files):
         for name, content in files.items():
@@ -106,14 +132,14 @@ class World:
         """Each finding as its check, severity, effect and the text that it points at."""
         return [(f["check"], f["severity"], f["effect"], pointed_at(f)) for f in self.findings(*arguments, only=only)]
 
-    def trust_hooks(self):
+    def trust_hooks(self, *arguments):
         """Do what `/hooks` does in Codex."""
-        listed = self.run("status", "--format", "json").json["hooks"]
+        listed = self.run("status", "--format", "json", *arguments).json["hooks"]
         config = self.home / "config.toml"
         states = "".join(
             f'[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["hash"]}"\n' for hook in listed
         )
-        config.write_text((config.read_text() if config.exists() else "") + states)
+        config.write_bytes((config.read_bytes() if config.exists() else b"") + states.encode())
 
 
 def pointed_at(finding):

@@ -1,35 +1,70 @@
-"""Paths as configuration spells them. `rules` is `ntpath` or `posixpath`, so that both can be tested anywhere."""
+"""Paths as configuration spells them: by the rules of the modelled platform, whichever machine this is."""
 
 import ntpath
 import os
+import posixpath
 import re
-from types import ModuleType
+from collections.abc import Mapping
+from typing import TypeVar
+
+from codexlint.codex.platform import Platform, ascii_lower, host_platform
+
+T = TypeVar("T")
+_HOST = host_platform()
 
 
-def resolve(written: str, folder: str, user_home: str, flavour: ModuleType = os.path) -> str:
-    """Where a path in a config file leads: `~` expands, variables do not, and the rest starts at the file's folder."""
-    if written == "~" or written.startswith(("~/", "~" + flavour.sep)):
-        written = user_home + written[1:]
-    return str(flavour.normpath(flavour.join(folder, written)))
+def resolve(written: str, folder: str, user_home: str, platform: Platform = _HOST) -> str:
+    """Where a path in a config file leads: `~` expands, variables do not, and the rest starts at the file's folder.
+
+    The result is a path on this machine, unless it was written in full for another platform.
+    """
+    if is_absolute_on(written, platform) and not os.path.isabs(written):
+        return normalise(written, platform)
+    path = written.replace("\\", "/") if platform is Platform.WINDOWS else written
+    if path == "~" or path.startswith("~/"):
+        path = user_home + path[1:]
+    return os.path.normpath(os.path.join(folder, path))
 
 
-def trust_key(path: str, flavour: ModuleType = os.path) -> str:
+def normalise(path: str, platform: Platform) -> str:
+    """Collapse `.`, `..` and doubled separators as text. Unlike POSIX, Codex gives two leading slashes no meaning."""
+    return ntpath.normpath(path) if platform is Platform.WINDOWS else posixpath.normpath(path).replace("//", "/")
+
+
+def spelt_for(path: str, platform: Platform) -> str:
+    """A path on this machine, with the separators that the platform would give it."""
+    return path.replace(os.sep, "\\" if platform is Platform.WINDOWS else "/")
+
+
+def trust_key(path: str, platform: Platform = _HOST) -> str:
     """The form in which a `[projects]` key is compared with a folder: exact, but on Windows without case."""
-    return path.removeprefix("\\\\?\\").lower() if flavour is ntpath else path
+    return ascii_lower(path) if platform is Platform.WINDOWS else path
+
+
+def by_trust_key(entries: Mapping[str, T], platform: Platform) -> dict[str, T]:
+    """Of keys that differ only in case, the one in lower case wins on Windows, and else the first in byte order."""
+    winners_last = sorted(entries, key=lambda key: (key != trust_key(key, platform), key), reverse=True)
+    return {trust_key(key, platform): entries[key] for key in winners_last}
 
 
 def is_windows_path(written: str) -> bool:
     return bool(re.match(r"[A-Za-z]:[\\/]|\\\\", written))
 
 
-def is_for_another_system(written: str, flavour: ModuleType = os.path) -> bool:
-    """Whether an absolute path is spelt for another kind of system than this one."""
-    return written.startswith("/") if flavour is ntpath else is_windows_path(written)
+def is_absolute_on(written: str, platform: Platform) -> bool:
+    if platform is Platform.WINDOWS:
+        return is_windows_path(written) or bool(re.match(r"//[^/\\]+[/\\][^/\\]", written))
+    return written.startswith("/")
 
 
 def is_absolute(written: str) -> bool:
     """Whether a path is absolute on some system."""
     return written.startswith("/") or is_windows_path(written)
+
+
+def is_for_another_system(written: str, platform: Platform = _HOST) -> bool:
+    """Whether a path is absolute, but not on this platform."""
+    return is_absolute(written) and not is_absolute_on(written, platform)
 
 
 def is_anchored(written: str) -> bool:
