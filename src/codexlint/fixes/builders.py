@@ -1,115 +1,146 @@
-"""Fixes to TOML and JSON files, as edits that leave every other byte alone."""
+"""Fixes to TOML and JSON files, and to any text. A builder returns None where it knows no such edit.
 
-import json
-import re
+`evident` says that the fix only restores what was evidently meant. Whether it is safe is for verification to say.
+"""
 
-from codexlint.codex.config.config_file import ConfigFile
-from codexlint.codex.setup import Setup
-from codexlint.fixes.model import Fix
-from codexlint.fixes.safety import is_permitted, risk
-from codexlint.spelling import Guess
-from codexlint.syntax.source import Edit, Span, per_source, whole_lines
+from typing import NamedTuple, Protocol
+
+from codexlint.fixes import json_editor, text, toml_editor
+from codexlint.fixes.model import Action, Fix, Format, Intent
+from codexlint.syntax.source import Edit, ParseError, Source, Span
 from codexlint.syntax.tree import Document, KeyPath, Node
 from codexlint.wording import code
 
-GUESS = "what was meant is a guess"
+
+class HasDocument(Protocol):
+    @property
+    def document(self) -> Document: ...
 
 
-def rename(file: ConfigFile, path: KeyPath, guess: Guess, setup: Setup) -> Fix | None:
-    node, new = file.root.get(*path), (*path[:-1], guess.word)
-    if node is None or node.key is None or file.root.get(*new) or not is_permitted(file, path, new, node, setup):
+File = Document | HasDocument
+
+
+class _Tree(NamedTuple):
+    root: Node
+    format: Format
+
+    @classmethod
+    def of(cls, file: File) -> "_Tree":
+        root = (file if isinstance(file, Document) else file.document).root
+        return cls(root, "json" if root.span.end else "toml")  # TOML's top level has no brackets to span
+
+    def intent(self, action: Action, path: KeyPath, value: object = None) -> Intent:
+        return Intent(self.root.span.path, self.format, action, path, value)
+
+
+_EDITORS = {"json": json_editor, "toml": toml_editor}
+
+
+def rename(file: File, path: KeyPath, name: str, *, evident: bool = False) -> Fix | None:
+    """Rename a key wherever it is written."""
+    tree, new = _Tree.of(file), (*path[:-1], name)
+    node = tree.root.get(*path)
+    if node is None or node.key is None or tree.root.get(*new):
         return None
-    keys = [node.key, *(node.mentions or ())]
-    edits = tuple(Edit(key, _spelt_like(key, guess.word)) for key in keys)
-    unsafe = risk(new, node, setup) or ("" if guess.is_sure else GUESS)
-    return Fix(f"Rename to {code(guess.word)}", edits, (path,), ((new, node.plain()),), unsafe)
+    edits = [Edit(key, _EDITORS[tree.format].format_key(name, key)) for key in (node.key, *(node.mentions or ()))]
+    intents = tree.intent("remove", path), tree.intent("put", new, node.plain())
+    return from_edits(f"Rename to {code(name)}", edits, *intents, evident=evident)
 
 
-def set_value(file: ConfigFile, path: KeyPath, value: object, setup: Setup, *, is_sure: bool = True) -> Fix | None:
-    node = file.root.get(*path)
-    if node is None or node.style != "inline":
-        return None
-    items = [Node(item, node.span) for item in value] if isinstance(value, list) else value
-    replacement = Node(items, node.span)
-    if not is_permitted(file, path, path, replacement, setup):
-        return None
-    text = json.dumps(value, ensure_ascii=False) if file.role == "hooks" else _toml(value)
-    unsafe = risk(path, replacement, setup) or ("" if is_sure else GUESS)
-    return Fix(f"Write {code(text)}", (Edit(node.span, text),), puts=((path, value),), unsafe=unsafe)
-
-
-def remove(file: ConfigFile, path: KeyPath, unsafe: str = "") -> Fix | None:
-    parent, node = file.root.get(*path[:-1]), file.root.get(*path)
-    if parent is None or node is None or node.entry is None or node.mentions:
-        return None
-    if file.role == "hooks":
-        gone = _with_comma(node.entry, parent)
-    elif _stands_alone(node.entry):
-        gone = whole_lines(node.entry)
+def set_value(file: File, path: KeyPath, value: object, *, evident: bool = False) -> Fix | None:
+    """Replace a value, or insert its key and any tables that it needs."""
+    tree = _Tree.of(file)
+    editor = _EDITORS[tree.format]
+    depth = next(depth for depth in range(len(path), -1, -1) if tree.root.get(*path[:depth]))
+    node, written = tree.root.get(*path[:depth]), editor.format_value(value)
+    if node and depth == len(path):
+        title, edits = f"Write {code(written)}", [text.replace(node.span, written)] if node.style == "inline" else None
+    elif node and node.type == "table":
+        title, edits = (
+            f"Set {code(f'{path[-1]} = {written}')}",
+            editor.insert(tree.root, path[:depth], path[depth:], value),
+        )
     else:
         return None
-    return Fix(f"Delete {code(str(path[-1]))}", (Edit(gone, ""),), (path,), unsafe=unsafe)
+    return from_edits(title, edits, tree.intent("put", path, value), evident=evident)
 
 
-def move_to_top(file: ConfigFile, path: KeyPath, setup: Setup, *, is_sure: bool = True) -> Fix | None:
-    """Move a key, with the comments above and beside it, to before the first header."""
-    node, new = file.root.get(*path), path[-1:]
-    if node is None or file.root.get(*new) or not is_permitted(file, path, new, node, setup):
+def append(file: File, path: KeyPath, value: object, *, evident: bool = False) -> Fix | None:
+    """Add an item to an array, which need not exist yet."""
+    tree = _Tree.of(file)
+    editor, array = _EDITORS[tree.format], tree.root.get(*path)
+    if array is None:
+        return set_value(file, path, [value], evident=evident)
+    if array.type != "array" or array.style != "inline":
         return None
-    source = file.document.source
-    blocks = [_with_comments_above(whole_lines(entry)) for entry in _statements(node)]
-    moved = "".join(block.text if block.text.endswith("\n") else block.text + source.newline for block in blocks)
-    edits = (Edit(_end_of_top_level(file.document), moved), *(Edit(block, "") for block in blocks))
-    unsafe = risk(new, node, setup) or ("" if is_sure else GUESS)
-    return Fix(f"Move {code(str(new[0]))} above the first header", edits, (path,), ((new, node.plain()),), unsafe)
+    written = editor.format_value(value)
+    edits = text.append_item(array.span, editor.items(array), written)
+    return from_edits(f"Add {code(written)}", edits, tree.intent("append", path, value), evident=evident)
 
 
-def _toml(value: object) -> str:
-    if isinstance(value, str) and re.fullmatch(r"[\w ./:@=~-]*", value):
-        return f'"{value}"'  # the usual case, not worth tomlkit's import
-    import tomlkit
-
-    return tomlkit.item(value).as_string()
-
-
-def _spelt_like(key: Span, name: str) -> str:
-    quote = key.text[0] if key.text[0] in "\"'" else ""
-    return f"{quote}{name}{quote}"
+def remove(file: File, path: KeyPath, _reason: str = "", *, evident: bool = False, still_holds: str = "") -> Fix | None:
+    """Remove a key, a whole table or an array's item. Comments stay."""
+    tree = _Tree.of(file)
+    title = f"Delete {code(path[-1])}" if isinstance(path[-1], str) else "Delete this item"
+    edits = _EDITORS[tree.format].remove(tree.root, path)
+    return from_edits(title, edits, tree.intent("remove", path), evident=evident, still_holds=still_holds)
 
 
-def _stands_alone(entry: Span) -> bool:
-    lines, text = whole_lines(entry), entry.source.text
-    return not text[lines.start : entry.start].strip() and text[entry.end : lines.end].strip()[:1] in ("", "#")
+def move_to_top(file: File, path: KeyPath, *, evident: bool = False) -> Fix | None:
+    """Move a TOML key, with its comments, to before the first header."""
+    tree, new = _Tree.of(file), path[-1:]
+    node = tree.root.get(*path)
+    if node is None or tree.root.get(*new):
+        return None
+    title, edits = f"Move {code(str(new[0]))} above the first header", toml_editor.move_to_top(tree.root, path)
+    return from_edits(title, edits, tree.intent("remove", path), tree.intent("put", new, node.plain()), evident=evident)
 
 
-def _with_comma(entry: Span, parent: Node) -> Span:
-    siblings = [member.entry for member in parent.table.values() if member.entry]
-    index = siblings.index(entry)
-    if index + 1 < len(siblings):
-        return entry._replace(end=siblings[index + 1].start)
-    return entry._replace(start=siblings[index - 1].end) if index else entry
+def move_to_file(file: File, path: KeyPath, new_path: str, title: str) -> Fix | None:
+    """Make a TOML table, with its comments, the top level of a new file."""
+    tree = _Tree.of(file)
+    table, extracted = tree.root.get(*path), toml_editor.extract(tree.root, path)
+    if table is None or extracted is None:
+        return None
+    edits, content = extracted
+    intents = (Intent(new_path, "toml", "put", (name,), node.plain()) for name, node in table.table.items())
+    moved = from_edits(title, edits, tree.intent("remove", path), *intents)
+    return combine(title, moved, create_file(new_path, content, title))
 
 
-def _statements(node: Node) -> list[Span]:
-    """The `key = value` lines that make up a value, or a table of dotted keys."""
-    if node.style == "dotted":
-        return sorted((span for member in node.table.values() for span in _statements(member)), key=lambda s: s.start)
-    return [node.entry] if node.entry and node.style == "inline" else []
+def create_file(path: str, content: str, title: str) -> Fix:
+    return Fix(title, (Edit(Source(path).span(), content),), creates=(path,))
 
 
-def _with_comments_above(lines: Span) -> Span:
-    source, first = lines.source, lines.line
-    while first > 1 and source.line(first - 1).text.lstrip().startswith("#"):
-        first -= 1
-    return lines._replace(start=source.line_starts[first - 1])
+def replace_text(span: Span, new: str, title: str, *, evident: bool = False) -> Fix:
+    """For a file that no editor here knows, such as Markdown."""
+    return Fix(title, (Edit(span, new),), is_evident=evident)
 
 
-@per_source  # every key that moves in a file goes to the same place
-def _end_of_top_level(document: Document) -> Span:
-    source, members = document.source, document.root.table.values()
-    if ends := [whole_lines(entry).end for member in members for entry in _statements(member)]:
-        return source.span(max(ends))
-    first_header = whole_lines(min((member.place for member in members), key=lambda key: key.start))
-    block = _with_comments_above(first_header)
-    # Comments that start the file, such as `#:schema`, are about the file and stay on top.
-    return source.span(first_header.start if block.line == 1 else block.start)
+def repair(error: ParseError, file_format: Format | None) -> Fix | None:
+    """The parser's own repair of a syntax error."""
+    intents = [Intent(error.span.path, file_format, "repair")] if file_format else []
+    return from_edits("Fix the syntax", list(error.repair), *intents, evident=True)
+
+
+def combine(title: str, *parts: Fix | None, still_holds: str = "") -> Fix | None:
+    """One fix that makes all of these, in any number of files. None if any of them is."""
+    fixes = [part for part in parts if part]
+    if not fixes or len(fixes) < len(parts):
+        return None
+    return Fix(
+        title,
+        tuple(edit for fix in fixes for edit in fix.edits),
+        tuple(intent for fix in fixes for intent in fix.intents),
+        is_evident=all(fix.is_evident for fix in fixes),
+        still_holds=still_holds or fixes[0].still_holds,
+        creates=tuple(dict.fromkeys(path for fix in fixes for path in fix.creates)),
+    )
+
+
+def from_edits(
+    title: str, edits: list[Edit] | None, *intents: Intent, evident: bool = False, still_holds: str = ""
+) -> Fix | None:
+    """What the other builders end in."""
+    fix = Fix(title, tuple(edits), intents, evident, still_holds) if edits else None
+    return fix._replace(unsafe="") if fix and evident else fix

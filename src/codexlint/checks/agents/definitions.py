@@ -13,12 +13,12 @@ from codexlint.codex.agents import (
     roster,
     within_layer,
 )
-from codexlint.codex.config.config_file import ConfigFile, config_file
+from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.registry import check
-from codexlint.spelling import Guess, nearest
+from codexlint.spelling import nearest
 from codexlint.syntax.source import Source
 from codexlint.syntax.tree import KeyPath, Node
 from codexlint.wording import code, listing, short_path, written
@@ -68,7 +68,7 @@ def agent_missing_field(setup: Setup) -> Iterator[Finding]:
             yield _swallowed(wrapped, "delete that header")._replace(explains=wrapper.spans())
         for found in lookalikes:
             if not found.is_wrapped:
-                yield _lookalike(found, setup)._replace(explains=found.node.spans())
+                yield _lookalike(found)._replace(explains=found.node.spans())
 
 
 @check("agent-dropped", "error", has_fix=True)
@@ -114,8 +114,7 @@ def _no_file(defect: Defect, setup: Setup) -> Iterator[Finding]:
     finding = refusal("agent", defect.span, f"there is no file {code(short_path(path, setup))}", advice)
     if meant := _meant_file(agent, setup):
         relative = os.path.relpath(meant, agent.layer.folder).replace(os.sep, "/")
-        file = config_file(agent.layer.document, agent.layer.settings, setup.release)
-        fix = builders.set_value(file, ("agents", agent.name, "config_file"), relative, setup)
+        fix = builders.set_value(agent.layer, ("agents", agent.name, "config_file"), relative, evident=True)
         finding = finding._replace(help=f"start the path at this file's folder: {code(relative)}", fix=fix)
     yield finding
 
@@ -196,14 +195,14 @@ def _absent(agent: Agent, fields: list[str], setup: Setup) -> Finding:
     return finding
 
 
-def _lookalike(found: Lookalike, setup: Setup) -> Finding:
+def _lookalike(found: Lookalike) -> Finding:
     field, file, path, node = found
     if node.section:
         finding = _swallowed([found], "move it above the first header")
-        return finding._replace(fix=builders.move_to_top(file, path, setup))
+        return finding._replace(fix=builders.move_to_top(file, path, evident=True))
     problem = f"`{field}` is missing, and {code(str(path[0]))} is no substitute"
     finding = refusal("agent", node.place, problem, f"rename it to `{field}`")
-    return finding._replace(fix=builders.rename(file, path, Guess(field, is_sure=True), setup))
+    return finding._replace(fix=builders.rename(file, path, field, evident=True))
 
 
 def _swallowed(lookalikes: list[Lookalike], advice: str) -> Finding:

@@ -13,7 +13,7 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.spelling import Guess, nearest
+from codexlint.spelling import nearest
 from codexlint.syntax.tree import Node
 from codexlint.wording import code
 
@@ -60,7 +60,7 @@ def deprecated_setting(setup: Setup) -> Iterator[Finding]:
         if node := file.root.get("experimental_use_unified_exec_tool"):
             yield Finding(node.place, "note", "advice", "this setting is deprecated", "use `features.unified_exec`")
         if (node := file.root.get("approval_policy")) and node.value == "on-failure":
-            fix = builders.set_value(file, ("approval_policy",), "on-request", setup)
+            fix = builders.set_value(file, ("approval_policy",), "on-request", evident=True)
             yield Finding(node.span, "note", "advice", "`on-failure` now means `on-request`", "write that", fix=fix)
 
 
@@ -87,11 +87,13 @@ def _suggestion(flag: WrittenFlag, setup: Setup) -> tuple[str, Fix | None]:
     if later := next((table for table in newer_tables(setup.release) if flag.name in table.features), None):
         return f"Codex {later.version} knows it: upgrade, or delete it", None
     if earlier := next((table for table in older_tables(setup.release) if flag.name in table.features), None):
-        return f"delete it; it was removed after Codex {earlier.version}", builders.remove(flag.file, flag.path)
+        return f"delete it; it was removed after Codex {earlier.version}", builders.remove(
+            flag.file, flag.path, evident=True
+        )
     features = setup.release.table.features
     current = [name for name, feature in features.items() if feature.stage not in ("removed", "alias")]
     if guess := nearest(flag.name, current):
-        return f"did you mean `{guess.word}`?", builders.rename(flag.file, flag.path, guess, setup)
+        return f"did you mean `{guess.word}`?", builders.rename(flag.file, flag.path, guess.word, evident=guess.is_sure)
     return "delete it; `codex features list` shows the real ones", None
 
 
@@ -101,22 +103,18 @@ def _deprecated_flag(flag: WrittenFlag, setup: Setup) -> Finding | None:
     if feature is None or feature.stage not in ("alias", "deprecated", "removed"):
         return None
     if name in ALIASES and name not in _SUCCESSORS:
-        message, fix = f"`{name}` is a deprecated name", _under_real_name(flag, setup)
+        message, fix = f"`{name}` is a deprecated name", _under_real_name(flag)
         return Finding(node.place, "note", "advice", message, f"use `{ALIASES[name]}`", fix=fix)
     if feature.stage == "removed" and name not in _SUCCESSORS:
         message = f"the feature flag `{name}` was retired, so setting it changes nothing"
-        fix = builders.remove(file, flag.path)
+        fix = builders.remove(file, flag.path, evident=True)
         return Finding(node.place, "note", "ignored", message, "delete it", fix=fix, schema_dependent=True)
     advice = _SUCCESSORS.get(name, "delete it")
     return Finding(node.place, "note", "advice", f"the feature `{name}` is deprecated", advice)
 
 
-def _under_real_name(flag: WrittenFlag, setup: Setup) -> Fix | None:
+def _under_real_name(flag: WrittenFlag) -> Fix | None:
     real = ALIASES[flag.name]
     if flag.file.root.get("features", real):
-        return builders.remove(flag.file, flag.path)
-    fix = builders.rename(flag.file, flag.path, Guess(real, is_sure=True), setup)
-    if fix is None:
-        return None
-    # The alias already has this effect, unless another layer sets the real name, which beats it.
-    return fix._replace(unsafe="it may then override another layer" if setup.config.get("features", real) else "")
+        return builders.remove(flag.file, flag.path, evident=True)
+    return builders.rename(flag.file, flag.path, real, evident=True)

@@ -71,7 +71,7 @@ def unknown_key(setup: Setup) -> Iterator[Finding]:
 def removed_setting(setup: Setup) -> Iterator[Finding]:
     for key, removal in _unknown_keys(setup):
         if removal is not None:
-            advice, fix = _migration(key, removal, setup)
+            advice, fix = _migration(key, removal)
             finding = _finding(key, f"{code(dotted(key.path))} is no longer a setting", setup)
             yield finding._replace(help=advice, fix=fix)
 
@@ -145,19 +145,19 @@ def _what_it_is_not(key: Unknown) -> str:
     return f"{name} is not a setting" if key.file.role == "config" else f"{name} is not a key of {key.file.role} files"
 
 
-def _migration(key: Unknown, removal: dict[str, str], setup: Setup) -> tuple[str, Fix | None]:
+def _migration(key: Unknown, removal: dict[str, str]) -> tuple[str, Fix | None]:
     if successor := removal.get("renamed"):
-        return f"it is now `{successor}`", builders.rename(key.file, key.path, Guess(successor, is_sure=True), setup)
+        return f"it is now `{successor}`", builders.rename(key.file, key.path, successor, evident=True)
     if advice := removal.get("advice"):
-        return advice, builders.remove(key.file, key.path, "its replacement needs a choice")
-    return "delete it", builders.remove(key.file, key.path)
+        return advice, builders.remove(key.file, key.path)
+    return "delete it", builders.remove(key.file, key.path, evident=True)
 
 
 def _suggestion(key: Unknown, setup: Setup) -> tuple[str, Fix | None]:
     if later := next(filter(key.is_known_to, newer_tables(setup.release)), None):
         return f"Codex {later.version} knows it: upgrade, or delete it", None
     if reason := key.hint("needless"):
-        return f"delete it: {reason}", builders.remove(key.file, key.path)
+        return f"delete it: {reason}", builders.remove(key.file, key.path, evident=True)
     if key.file.role == "hooks" and (advice := key.hint("json_advice")):
         return advice, None
     if advice := key.hint("advice"):
@@ -167,16 +167,16 @@ def _suggestion(key: Unknown, setup: Setup) -> tuple[str, Fix | None]:
     renamed = key.hint("renamed")
     guess = Guess(renamed, is_sure=True) if renamed else nearest(key.name, key.mismatch.schema.keys)
     if guess and guess.is_sure:
-        return _did_you_mean(key, guess, setup)
+        return _did_you_mean(key, guess)
     if owner := _owner(key):
         return f"it belongs under `[{owner}]`", None
     if guess:
-        return _did_you_mean(key, guess, setup)
+        return _did_you_mean(key, guess)
     return "delete it" if key.file.role == "hooks" else "delete it, or make it a comment", None
 
 
-def _did_you_mean(key: Unknown, guess: Guess, setup: Setup) -> tuple[str, Fix | None]:
-    return f"did you mean `{guess.word}`?", builders.rename(key.file, key.path, guess, setup)
+def _did_you_mean(key: Unknown, guess: Guess) -> tuple[str, Fix | None]:
+    return f"did you mean `{guess.word}`?", builders.rename(key.file, key.path, guess.word, evident=guess.is_sure)
 
 
 def _owner(key: Unknown) -> str | None:

@@ -63,7 +63,7 @@ def misplaced_key(setup: Setup) -> Iterator[Finding]:
             help=_role_advice(found, setup) if is_for_role else _MOVE_UP,
             related=related(found.header, "the header that swallowed it") + related(in_force, "the value in force"),
             explains=() if is_required else found.node.spans(),
-            fix=builders.move_to_top(found.file, found.path, setup, is_sure=is_sure) if should_suggest else None,
+            fix=builders.move_to_top(found.file, found.path, evident=is_sure) if should_suggest else None,
         )
 
 

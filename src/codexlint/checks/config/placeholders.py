@@ -18,7 +18,6 @@ from codexlint.finding import Finding, Severity
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.spelling import Guess
 from codexlint.syntax.placeholders import may_hold_any, replaced, without_shell_prose
 from codexlint.syntax.tree import KeyPath, Node
 
@@ -119,7 +118,7 @@ def _fix(value: Value, setup: Setup) -> Fix | None:
     if home is None or (path[0] == "hooks" and not re.fullmatch(r"[\w/.@-]+", home)):  # a shell would split it
         return None
     fixed = replaced(node.value, foreign.text, home)
-    return builders.set_value(file, path, fixed, setup, is_sure=foreign.kind == "template")
+    return builders.set_value(file, path, fixed, evident=foreign.kind == "template")
 
 
 def _in_permissions(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
@@ -133,8 +132,8 @@ def _in_permissions(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
             continue
         finding = _permission(access, foreign)
         if foreign.is_home and "filesystem" in path and key.startswith(foreign.text) and not is_windows_path(key):
-            portable = Guess(replaced(key, foreign.text, "~"), is_sure=foreign.kind == "template")
-            yield finding._replace(help="start it with `~`", fix=builders.rename(file, path, portable, setup))
+            fix = builders.rename(file, path, replaced(key, foreign.text, "~"), evident=foreign.kind == "template")
+            yield finding._replace(help="start it with `~`", fix=fix)
         else:
             yield finding._replace(help=foreign.advice(file.path, setup))
 

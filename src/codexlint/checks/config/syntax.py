@@ -10,9 +10,10 @@ from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import Edit, ParseError, Span, whole_lines
+from codexlint.syntax.source import Span
 from codexlint.syntax.tree import KeyPath, Node
 
 _CONTROL_NAMES = {
@@ -33,11 +34,8 @@ _HAS_PATH_ARGUMENT = r"[ =](?:[C-Z]:|\.{1,2})\\\w"
 def syntax_error(setup: Setup) -> Iterator[Finding]:
     for file in checked_files(setup):
         for error in refusals(file.document.errors):
-            finding = with_error_details(
-                refusal(file.role, error.span, error.message), error, _risk_of_fixing(file, error)
-            )
-            writes_trust = re.match(r"\s*(trust_level|trusted_hash)", error.span.source.line(error.span.line).text)
-            yield finding._replace(fix=None) if writes_trust else finding
+            finding = refusal(file.role, error.span, error.message)
+            yield with_error_details(finding, error, "json" if file.role == "hooks" else "toml")
 
 
 @check("accidental-escape", "warning", has_fix=True)
@@ -50,15 +48,6 @@ def accidental_escape(setup: Setup) -> Iterator[Finding]:
             for token, span in zip(tokens, spans, strict=True):
                 if not token.isprintable() and re.match(_STARTS_AS_PATH, span.text.replace("'", '"', 1)):
                     yield from _broken_path(token, span)
-
-
-def _risk_of_fixing(file: ConfigFile, error: ParseError) -> str:
-    line = whole_lines(error.span).text
-    if re.search(r"trust_level|trusted_hash|^\s*\[projects\.", line):
-        return "it may make a trust entry take effect"
-    if file.role == "config" and re.search(r"sandbox|approval|permissions|network|writable", line):
-        return "it may widen the sandbox or approvals"
-    return ""
 
 
 def _escapes_in_settings(file: ConfigFile) -> Iterator[Finding]:
@@ -76,14 +65,8 @@ def _keep_backslashes(file: ConfigFile, path: KeyPath, node: Node) -> Fix | None
     meant = node.span.text[1:-1]
     if re.search(r"\\\\|['\"]", meant):
         return None  # some of its escapes are meant
-    doubled = meant.replace("\\", "\\\\")
-    edit = Edit(node.span, f'"{doubled}"' if file.role == "hooks" else f"'{meant}'")
-    unsafe = ""
-    if path[0] == "hooks":
-        unsafe = "it changes what the hook runs"
-    elif path[0] in ("sandbox_workspace_write", "permissions"):
-        unsafe = "it may widen the sandbox"
-    return Fix("Keep the backslashes", (edit,), puts=((path, meant),), unsafe=unsafe)
+    fix = builders.set_value(file, path, meant, evident=True)
+    return fix._replace(title="Keep the backslashes") if fix else None
 
 
 def _broken_path(value: str, span: Span) -> Iterator[Finding]:

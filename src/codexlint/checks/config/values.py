@@ -192,12 +192,12 @@ def _repair(file: ConfigFile, found: Mismatch, setup: Setup) -> tuple[str, Fix |
     if file.role in ("config", "agent") and (version := _release_that_takes(found, setup)):
         return f"Codex {version} takes this, and {setup.release.table.version} does not", None
     if key := _meant_key(file, found):
-        return f"did you mean `{key.word}`?", builders.rename(file, found.path, key, setup)
+        return f"did you mean `{key.word}`?", builders.rename(file, found.path, key.word, evident=key.is_sure)
     if value := _meant_value(found):
-        fix = builders.set_value(file, found.path, value.word, setup, is_sure=value.is_sure)
+        fix = builders.set_value(file, found.path, value.word, evident=value.is_sure)
         return f"did you mean `{value.word}`?", fix
     coerced = _coerced(found)
-    return "", None if coerced is None else builders.set_value(file, found.path, coerced, setup)
+    return "", None if coerced is None else builders.set_value(file, found.path, coerced, evident=True)
 
 
 def _release_that_takes(found: Mismatch, setup: Setup) -> str | None:

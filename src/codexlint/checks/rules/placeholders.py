@@ -9,7 +9,7 @@ from codexlint.codex.disk import is_within
 from codexlint.codex.rules.rule import Rule, RulesFile
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
-from codexlint.fixes import builders
+from codexlint.fixes import rules_editor
 from codexlint.fixes.model import Fix
 from codexlint.syntax.placeholders import homes, may_hold_any, occurrences, replaced
 from codexlint.syntax.source import Edit, Source, Span, per_source
@@ -17,9 +17,8 @@ from codexlint.wording import code
 
 
 class Use(NamedTuple):
-    """A rule that names a stranger's path, with the places where the path is written."""
+    """A rule that names a foreign path, with the places where the path is written."""
 
-    number: int
     rule: Rule
     literals: list[Span]
 
@@ -52,7 +51,7 @@ def _in_executables(file: RulesFile, setup: Setup) -> Iterator[Finding]:
 def _uses(file: RulesFile, setup: Setup) -> dict[ForeignPath, list[Use]]:
     uses: dict[ForeignPath, list[Use]] = {}
     written = {(rule.pattern, rule.decision) for rule in file.rules}
-    for number, rule in enumerate(file.rules):
+    for rule in file.rules:
         literals: dict[ForeignPath, list[Span]] = {}
         for foreign, token in _foreign_paths(rule, setup):
             literals.setdefault(foreign, []).append(_literal(foreign, token))
@@ -60,7 +59,7 @@ def _uses(file: RulesFile, setup: Setup) -> dict[ForeignPath, list[Use]]:
             # A file that two machines share has the same rule for each one's home.
             twin = _pattern_with(rule, foreign, setup.invocation.user_home), rule.decision
             if foreign.kind != "other" or twin not in written:
-                uses.setdefault(foreign, []).append(Use(number, rule, spans))
+                uses.setdefault(foreign, []).append(Use(rule, spans))
     return uses
 
 
@@ -125,8 +124,5 @@ def _fix(foreign: ForeignPath, uses: list[Use], setup: Setup) -> Fix | None:
         starts = (call.start + offset for offset in occurrences(foreign.text, call.text))
         places.update(source.span(start, start + len(foreign.text)) for start in starts)
     edits = tuple(Edit(place, home) for place in sorted(places, key=lambda place: place.start))
-    puts = tuple(((use.number, "pattern"), list(map(list, _pattern_with(use.rule, foreign, home)))) for use in uses)
-    unsafe = "" if foreign.kind == "template" else builders.GUESS
-    if any(use.is_allow for use in uses):
-        unsafe = "it makes an allow take effect"
-    return Fix(f"Write {code(home)}", edits, puts=puts, unsafe=unsafe)
+    patterns = [(use.rule, _pattern_with(use.rule, foreign, home)) for use in uses]
+    return rules_editor.edit_patterns(edits, patterns, f"Write {code(home)}", evident=foreign.kind == "template")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from codexlint.checks.support.findings import related
 from codexlint.finding import Finding
-from codexlint.fixes.model import Fix
+from codexlint.fixes import builders
 from codexlint.syntax.source import LimitError, ParseError
 
 
@@ -13,6 +13,6 @@ def refusals(errors: Iterable[ParseError]) -> Iterator[ParseError]:
     return (error for error in errors if not isinstance(error, LimitError))
 
 
-def with_error_details(finding: Finding, error: ParseError, unsafe: str = "") -> Finding:
-    fix = Fix("Fix the syntax", error.repair, unsafe=unsafe) if error.repair else None
+def with_error_details(finding: Finding, error: ParseError, file_format: str | None = None) -> Finding:
+    fix = builders.repair(error, {"toml": "toml", "json": "json", "rules": "rules"}.get(file_format or ""))  # type: ignore[arg-type]
     return finding._replace(help=error.advice, related=related(error.first, "first defined"), fix=fix)
