@@ -1,0 +1,62 @@
+"""Changes to hooks, which are known by their declarations and not by their positions."""
+
+import os
+from collections.abc import Iterator
+
+from codexlint.analysis.compare.change import Change, paired, towards
+from codexlint.analysis.compare.downloads import download_warnings
+from codexlint.analysis.snapshot import Snapshot
+from codexlint.analysis.snapshot.model import HookState
+from codexlint.wording import code
+
+_GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
+
+
+def hook_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    old, new = ({hook.hash: hook for hook in side.hooks if hook.is_active} for side in (before, after))
+    gone = {hook.key: hook for digest, hook in old.items() if digest not in new}
+    for digest, hook in new.items():
+        if digest in old:
+            yield from _same_declaration(old[digest], hook)
+        else:
+            yield _added(hook, gone.pop(hook.key, None))
+    listed = {hook.key: hook for hook in after.hooks if not hook.is_active}
+    yield from (_stopped(hook, listed.get(key)) for key, hook in gone.items())
+    known = {hook.hash for hook in before.hooks}
+    for key, hook in listed.items():
+        if hook.hash not in known and key not in gone:
+            yield Change("neutral", f"{_name(hook)} is declared, and does not run until it is trusted", hook.place)
+
+
+def _name(hook: HookState) -> str:
+    return f"the {hook.event} hook {code(hook.command)}"
+
+
+def _added(hook: HookState, replaced: HookState | None) -> Change:
+    notes = download_warnings(hook.command)
+    if replaced is None:
+        return Change("looser", f"{_name(hook)} runs outside the sandbox", hook.place, notes=notes, runs_code=True)
+    was = f"it ran {code(replaced.command)}" if replaced.command != hook.command else "its matcher or options differ"
+    message = f"{_name(hook)} has changed"
+    return Change("looser", message, hook.place, notes=(was, *notes), is_loss=replaced.is_trusted, runs_code=True)
+
+
+def _stopped(hook: HookState, successor: HookState | None) -> Change:
+    is_guard = hook.event in _GUARD_EVENTS
+    message = f"{_name(hook)} no longer {'guards' if is_guard else 'runs'}"
+    notes = ("it is still declared, but disabled or no longer trusted",) if successor else ()
+    place = (successor or hook).place
+    return Change(
+        towards(is_looser=is_guard), message, place, notes=notes, kind="hook lost", is_loss=True, is_grave=is_guard
+    )
+
+
+def _same_declaration(old: HookState, new: HookState) -> Iterator[Change]:
+    if old.is_trusted and not new.is_trusted:
+        yield _stopped(old, new)
+    for path, before, after in paired(old.scripts, new.scripts):
+        if before != after:
+            what = "is gone" if after is None else "is new" if before is None else "was rewritten"
+            direction = towards(is_looser=after is not None or new.event in _GUARD_EVENTS)
+            message = f"{code(os.path.basename(path))}, the script of a {new.event} hook, {what}"
+            yield Change(direction, message, new.place, is_loss=after is None, runs_code=after is not None)

@@ -1,0 +1,68 @@
+"""Changes to the MCP servers and scripts that Codex starts outside the sandbox."""
+
+import shlex
+from collections.abc import Iterator
+
+from codexlint.analysis.compare.change import Change, paired
+from codexlint.analysis.compare.downloads import download_warnings
+from codexlint.analysis.compare.settings import changes_between
+from codexlint.analysis.snapshot import Snapshot
+from codexlint.analysis.snapshot.model import Definition
+from codexlint.wording import code, listing
+
+_VARIABLE_KEYS = ("bearer_token_env_var", "env_http_headers", "env_vars")
+# With these, a server's credentials go elsewhere or other code gets them.
+_REDIRECTING_KEYS = ("url", "command", "args", "env", "cwd", "http_headers_helper", "oauth")
+
+
+def server_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    for name, old, new in paired(before.servers, after.servers):
+        if old and new:
+            yield from _changed_server(name, old, new)
+        elif new:
+            yield _new_server(name, new)
+        elif old:
+            yield Change("stricter", f"the MCP server {code(name)} no longer starts", old.place, is_loss=True)
+
+
+def setup_script_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    for _, old, new in paired(before.setup_scripts, after.setup_scripts):
+        if new and (old is None or old.value != new.value):
+            message = f"the desktop app runs {code(' '.join(new.value.split()))} for each new worktree"
+            yield Change("looser", message, new.place, notes=download_warnings(new.value), runs_code=True)
+        elif old and not new:
+            yield Change("stricter", "the desktop app no longer runs this script", old.place, is_loss=True)
+
+
+def _command_line(server: Definition) -> str:
+    program, arguments = (server.settings.get((key,)) for key in ("command", "args"))
+    words = [program.value] if program else []
+    words += arguments.value if arguments and isinstance(arguments.value, list) else []
+    return shlex.join(map(str, words))
+
+
+def _new_server(name: str, server: Definition) -> Change:
+    settings, line = server.settings, _command_line(server)
+    notes = list(download_warnings(line))
+    given = (one.value for key, one in settings.items() if key[0] in _VARIABLE_KEYS)
+    if variables := [code(str(one)) for value in given for one in (value if isinstance(value, list) else [value])]:
+        notes.append(f"it is given the value of {listing(variables)}")
+    if helper := settings.get(("http_headers_helper",)):
+        notes.append(f"it runs {code(str(helper.value))} outside the sandbox")
+    if url := settings.get(("url",)):
+        message, place = f"Codex connects to the MCP server {code(name)} at {code(str(url.value))}", url.place
+    else:
+        message = f"the MCP server {code(name)} runs {code(line)} outside the sandbox"
+        place = settings[("command",)].place if ("command",) in settings else None
+    if (switch := settings.get(("enabled",))) and switch.place and place and switch.place.path != place.path:
+        place = switch.place  # another layer defines it, and this one turns it on
+    return Change("looser", message, place or server.place, notes=tuple(notes), runs_code=bool(line or helper))
+
+
+def _changed_server(name: str, old: Definition, new: Definition) -> Iterator[Change]:
+    redirects = {one.place for key, one in new.settings.items() if key[0] in _REDIRECTING_KEYS}
+    line = _command_line(new)
+    warnings = download_warnings(line) if line != _command_line(old) else ()
+    for change in changes_between(old.settings, new.settings, ("mcp_servers", name)):
+        is_grave = change.direction == "looser" and change.place in redirects
+        yield change._replace(is_grave=is_grave, notes=(*change.notes, *(warnings if is_grave else ())))

@@ -1,0 +1,64 @@
+"""Changes to settings, judged by the catalogue's table of directions."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from codexlint.analysis.compare.change import Change, paired
+from codexlint.analysis.compare.directions import meaning_of
+from codexlint.analysis.snapshot import Snapshot
+from codexlint.analysis.snapshot.model import InForce, Settings
+from codexlint.codex.config.origins import Key
+from codexlint.codex.release import releases_for
+from codexlint.wording import code, dotted
+
+_NOT_SET = InForce(None)
+
+
+def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    yield from changes_between(*with_feature_defaults(before.settings, after.settings, before, after))
+
+
+def with_feature_defaults(old: Settings, new: Settings, before: Snapshot, after: Snapshot) -> tuple[Settings, Settings]:
+    """Each side with its release's default for every flag that may differ."""
+    tables = [releases_for(side.version, side.platform)[0].table.features for side in (before, after)]
+    names = {key[1] for key in (*old, *new) if key[0] == "features" and len(key) == 2}
+    if tables[0] is not tables[1]:
+        shared = (name for name in tables[0].keys() & tables[1].keys() if tables[1][name].stage != "removed")
+        names.update(name for name in shared if meaning_of(("features", name)).kind != "neutral")
+    defaults: list[Settings] = [
+        {("features", name): InForce(name in table and table[name].default) for name in sorted(names)}
+        for table in tables
+    ]
+    return defaults[0] | old, defaults[1] | new
+
+
+def changes_between(before: Settings, after: Settings, table: Key = ()) -> Iterator[Change]:
+    """`table` is the key below which both sides lie."""
+    for key, old, new in paired(before, after):
+        old, new = old or _NOT_SET, new or _NOT_SET
+        if old.value != new.value and (change := _change((*table, *key), old, new)):
+            yield change
+
+
+def _change(key: Key, old: InForce, new: InForce) -> Change | None:
+    meaning = meaning_of(key)
+    direction = meaning.direction(key, old.value, new.value)
+    if direction is None:
+        return None
+    message = f"{code(dotted(key))} is {'no longer set' if new.value is None else _shown(key, new.value)}"
+    if direction == "looser" and new.value is not None:
+        message += f", {meaning.effect or 'and codexlint cannot tell that this is harmless'}"
+    return Change(
+        direction,
+        message,
+        new.place or old.place,
+        notes=() if old.value is None else (f"it was {_shown(key, old.value)}",),
+        replaces=new.place and old.place,
+        is_loss=old.place is not None and new.place is None,
+        runs_code=meaning.runs_code,
+    )
+
+
+def _shown(key: Key, value: Any) -> str:
+    return code(json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,87 @@
+"""All that is in force for one start of Codex, as plain values with their origins."""
+
+from typing import Any, NamedTuple
+
+from codexlint.codex.config.origins import Key
+from codexlint.codex.platform import Platform
+from codexlint.codex.rules.rule import HostExecutable, Rule
+from codexlint.syntax.source import Span
+from codexlint.syntax.tree import Node
+
+
+class InForce(NamedTuple):
+    value: Any
+    place: Span | None = None  # None for Codex's default
+
+    @classmethod
+    def of(cls, value: Any, node: Node | None) -> "InForce":
+        return cls(value, written_at(node) if node else None)
+
+
+def written_at(node: Node) -> Span:
+    """A whole `key = value`, or else the key or item alone."""
+    return node.entry if node.entry and node.style == "inline" else node.place
+
+
+Settings = dict[Key, InForce]
+
+
+class Sandbox(NamedTuple):
+    mode: InForce
+    approval: InForce  # a policy's name, or the table of a granular one
+    reviewer: InForce
+    paths: dict[str, InForce]  # `deny`, `read` or `write`, for a real path and all below it
+    network: InForce
+
+
+class Rules(NamedTuple):
+    files: dict[str, tuple[Rule, ...]]
+    executables: dict[str, HostExecutable]
+    hosts: Settings  # the decisions of `network_rule`, by host and protocol
+    refused: Span | None  # the error for which Codex drops every rules file
+
+
+class HookState(NamedTuple):
+    key: str
+    hash: str  # of the declaration
+    event: str
+    command: str
+    is_active: bool  # it runs, or will for anyone who trusts it
+    is_trusted: bool
+    place: Span
+    scripts: dict[str, str]  # the hash of each file that it runs
+
+
+class Definition(NamedTuple):
+    """An MCP server or an agent."""
+
+    settings: Settings  # by key within its own table
+    place: Span
+
+
+class Text(NamedTuple):
+    """A file that is sent to the model."""
+
+    hash: str
+    is_private: bool  # it is outside the tree that names it, or is not the kind of file that holds instructions
+    place: Span
+
+
+class Snapshot(NamedTuple):
+    version: str
+    platform: Platform
+    user_home: str
+    codex_home: str
+    cwd: str
+    refusals: list[InForce]  # why Codex does not start
+    unknown: list[InForce]  # what could not be read, so that the rest may be incomplete
+    settings: Settings  # those that no other field stands for
+    sandbox: Sandbox
+    rules: Rules
+    hooks: list[HookState]
+    servers: dict[str, Definition]
+    agents: dict[str, Definition]
+    plugins: dict[str, InForce]  # the installed version
+    skills: dict[str, InForce]  # whether it is offered to the model
+    instructions: dict[str, Text]
+    setup_scripts: dict[str, InForce]  # by the environment's file

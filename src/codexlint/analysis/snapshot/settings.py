@@ -1,0 +1,85 @@
+"""The settings that take effect, each under one spelling."""
+
+from collections.abc import Iterator
+
+from codexlint.analysis.snapshot.model import Definition, InForce, Settings
+from codexlint.codex.agents import SANDBOX_KEYS, Agent, ignored_settings
+from codexlint.codex.config import features, merge
+from codexlint.codex.config.origins import Key, leaves
+from codexlint.codex.config.posture import selected_profiles
+from codexlint.codex.config.schema import choice, known_part, schema_at
+from codexlint.codex.setup import Setup
+from codexlint.syntax.tree import Node
+
+_OUTSIDE_PROJECTS_ONLY = ("projects", "project_root_markers")
+# Other parts of the snapshot stand for these.
+_TAKEN_APART = (*SANDBOX_KEYS, "hooks", "mcp_servers", "model_providers", "plugins", *_OUTSIDE_PROJECTS_ONLY)
+
+
+def settings_in_force(setup: Setup) -> Settings:
+    config = setup.config
+    members = {name: node for name, node in config.table.items() if name not in _TAKEN_APART}
+    outside = merge.merge_all([layer.settings for layer in setup.layers if layer.kind != "project"], setup.release)
+    members |= {name: outside.table[name] for name in _OUTSIDE_PROJECTS_ONLY if name in outside.table}
+    provider = str(config.value_at("model_provider") or "openai")
+    if active := config.get("model_providers", provider):
+        members["model_providers"] = active.with_members({provider: active})
+    if profiles := selected_profiles(setup):
+        members["permissions"] = profiles[0].with_members({"selected": merge.merge_all(profiles[::-1], setup.release)})
+    settings = flatten(config.with_members(members), setup) | dict(_plugins(setup))
+    for key in [key for key in settings if key[0] == "features" and len(key) == 2]:
+        is_on, node = features.flag(setup, key[1])
+        settings[key] = InForce.of(is_on, node)
+    return settings
+
+
+def agent_definition(agent: Agent, setup: Setup) -> Definition:
+    settings = flatten(agent.file.root, setup) if agent.file else {}
+    ignored = [path for path, _ in ignored_settings(agent.file, setup.release)] if agent.file else []
+    ignored += [(key,) for key in SANDBOX_KEYS]
+    applied = {key: one for key, one in settings.items() if all(key[: len(path)] != path for path in ignored)}
+    return Definition(applied, agent.place)
+
+
+def flatten(table: Node, setup: Setup, key: Key = ()) -> Settings:
+    """The table at `key`, without what Codex ignores. A release that we do not know may ignore nothing."""
+    schema = schema_at(setup.release.table.root, key)
+    if schema and setup.release.is_supported:
+        table = known_part(table, schema)
+    settings = {}
+    for inner, node in leaves(table):
+        if node.value != {} and (name := _real_name((*key, *inner), setup)):
+            settings[name[len(key) :]] = InForce.of(_plain(node), node)
+        elif (parent := schema and schema_at(schema, inner[:-1])) and parent.enum:  # `{ live = {} }` is `"live"`
+            settings[inner[:-1]] = InForce.of(choice(table.get(*inner[:-1])), node)
+    return settings
+
+
+def _plain(node: Node) -> object:
+    """As JSON holds it: Codex takes a date as text, and NaN is not equal to itself."""
+    if node.type == "table":
+        return {name: _plain(member) for name, member in node.table.items()}
+    if node.type == "array":
+        return list(map(_plain, node.array))
+    return str(node.value) if node.type == "string" or node.value != node.value else node.value
+
+
+def _real_name(key: Key, setup: Setup) -> Key | None:
+    """None for a feature flag that no longer does anything."""
+    if key[0] != "features" or len(key) == 1:
+        return (key[0], merge.ALIASES[key[0], key[1]]) if key in merge.ALIASES else key
+    name = features.ALIASES.get(key[1], key[1])
+    feature = setup.release.table.features.get(name)
+    if setup.release.is_supported and (feature is None or feature.stage == "removed"):
+        return None
+    return ("features", name) if key[2:] == ("enabled",) else ("features", name, *key[2:])
+
+
+def _plugins(setup: Setup) -> Iterator[tuple[Key, InForce]]:
+    """A plugin that is turned on counts before it is installed: Codex may install it without a question."""
+    is_on_by_default = setup.config.value_at("plugins", "_default", "enabled") is not False
+    for name, entry in setup.config.table_at("plugins").items():
+        switch = entry.get("enabled")
+        if name != "_default" and (switch.value is True if switch else is_on_by_default):
+            yield from ((("plugins", name, *key), one) for key, one in flatten(entry, setup, ("plugins", name)).items())
+            yield ("plugins", name, "enabled"), InForce(True, entry.place)

@@ -1,0 +1,133 @@
+"""Take the snapshot of a setup."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from codexlint.analysis.hook_commands import resolved_commands
+from codexlint.analysis.pins import script_hash
+from codexlint.analysis.snapshot.model import Definition, HookState, InForce, Rules, Sandbox, Snapshot, Text, written_at
+from codexlint.analysis.snapshot.settings import agent_definition, flatten, settings_in_force
+from codexlint.codex.agents import roster
+from codexlint.codex.config.access import sandbox_access
+from codexlint.codex.config.posture import posture
+from codexlint.codex.config.requirements import requirements
+from codexlint.codex.config.servers import enabled_servers
+from codexlint.codex.disk import is_within
+from codexlint.codex.hooks.digest import sha256
+from codexlint.codex.hooks.sources import hook_sources
+from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
+from codexlint.codex.instructions import instructions
+from codexlint.codex.plugins.installed import enabled_plugins
+from codexlint.codex.rules.ruleset import load_ruleset
+from codexlint.codex.setup import Setup, derived
+from codexlint.syntax.source import LimitError
+from codexlint.syntax.toml import parse_toml
+
+_PROMPT_FILES = ("model_instructions_file", "experimental_compact_prompt_file")
+_PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
+
+
+@derived
+def snapshot(setup: Setup) -> Snapshot:
+    """`refusals` is left empty: they come from the checks, and `engine.status` fills them in."""
+    invocation = setup.invocation
+    return Snapshot(
+        version=setup.release.version,
+        platform=setup.release.platform,
+        user_home=invocation.user_home,
+        codex_home=(setup.is_live and invocation.codex_home) or os.path.join(invocation.user_home, ".codex"),
+        cwd=invocation.cwd or invocation.user_home,
+        refusals=[],
+        unknown=list(_unknown(setup)),
+        settings=settings_in_force(setup),
+        sandbox=_sandbox(setup),
+        rules=_rules(setup),
+        hooks=[_hook(listed, setup) for listed in listed_hooks(setup)],
+        servers=dict(_servers(setup)),
+        agents={name: agent_definition(agent, setup) for name, agent in roster(setup).offered.items()},
+        plugins={one.id: InForce(os.path.basename(one.folder), one.entry.place) for one in enabled_plugins(setup)},
+        skills={},
+        instructions=dict(_instructions(setup)),
+        setup_scripts=dict(_setup_scripts(setup)),
+    )
+
+
+def _unknown(setup: Setup) -> Iterator[InForce]:
+    documents = [
+        requirements(setup),
+        *(layer.document for layer in setup.layers),
+        *(source.file.document for source in hook_sources(setup)),
+    ]
+    errors = [error for document in documents for error in document.errors]
+    errors += [error for file in load_ruleset(setup).files for error in file.errors]
+    return (InForce(error.message, error.span) for error in errors if isinstance(error, LimitError))
+
+
+def _sandbox(setup: Setup) -> Sandbox:
+    current, access = posture(setup), sandbox_access(setup)
+    policy, node = current.approval
+    return Sandbox(
+        mode=InForce.of(*current.sandbox),
+        approval=InForce.of(node.plain()["granular"] if node and node.get("granular") else policy, node),
+        reviewer=InForce.of(*current.reviewer),
+        paths={path: InForce.of(rule.access, rule.node) for path, rule in access.rules.items()},
+        network=InForce.of(access.network.is_on, access.network.node),
+    )
+
+
+def _rules(setup: Setup) -> Rules:
+    ruleset = load_ruleset(setup)
+    files = () if ruleset.refused else ruleset.files
+    return Rules(
+        files={file.source.path: file.rules for file in files} | {requirements(setup).source.path: ruleset.required},
+        executables={entry.name: entry for file in files for entry in file.executables},
+        hosts={(one.host, one.protocol): InForce(one.decision, one.span) for file in files for one in file.network},
+        refused=ruleset.refused[0].errors[0].span if ruleset.refused else None,
+    )
+
+
+def _hook(listed: ListedHook, setup: Setup) -> HookState:
+    hook = listed.hook
+    # Trust is each user's own, so a shared hook counts whether or not this user has given it.
+    is_shared = setup.in_project(hook.place.path) or not is_trust_known(hook, setup)
+    tool = f"{hook.node.value_at('server')}.{hook.node.value_at('tool')}"
+    return HookState(
+        key=listed.key,
+        hash=listed.declaration_hash,
+        event=hook.event.name,
+        command=hook.command.value if hook.command else tool,
+        is_active=listed.runs or (listed.enabled and is_shared),
+        is_trusted=listed.runs,
+        place=hook.place,
+        scripts={path: script_hash(path, setup.disk) or "" for path in resolved_commands(setup)[hook.key].scripts},
+    )
+
+
+def _servers(setup: Setup) -> Iterator[tuple[str, Definition]]:
+    for name, table in ((server.name, server.settings) for server in enabled_servers(setup)):
+        yield name, Definition(flatten(table, setup, ("mcp_servers", name)), table.place)
+
+
+def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
+    disk = setup.disk
+    files = [(file.source.path, file.source.line(1)) for file in instructions(setup).files if file.kept]
+    files += [(setup.resolve(node), written_at(node)) for key in _PROMPT_FILES if (node := setup.config.get(key))]
+    for path, place in files:
+        layer, real = setup.layer_of(place.path), disk.real(path)
+        is_users = layer is not None and layer.kind != "project"
+        is_outside = not is_within(path, layer.folder) if layer and is_users else setup.is_foreign(path)
+        is_private = is_outside or not re.fullmatch(_PROSE_FILE, os.path.basename(real))
+        content = "" if is_private else sha256([disk.text(path).encode()])
+        yield real if is_private else path, Text(content, is_private, place)
+
+
+def _setup_scripts(setup: Setup) -> Iterator[tuple[str, InForce]]:
+    """The desktop app runs these for each new worktree."""
+    for layer in setup.layers:
+        entries = setup.disk.entries(os.path.join(layer.folder, "environments")) if layer.kind == "project" else []
+        for entry in entries:
+            document = setup.disk.document(entry.path, parse_toml) if entry.name.endswith(".toml") else None
+            for key, node in document.root.walk() if document else ():
+                if key[:1] in (("setup",), ("cleanup",)) and key[-1] == "script" and node.string and not node.is_blank:
+                    yield f"{entry.path}:{'.'.join(map(str, key))}", InForce(node.string, written_at(node))
