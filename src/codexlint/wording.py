@@ -1,4 +1,4 @@
-"""The phrases that findings are made of. Users' text is masked and shortened on its way in."""
+"""The phrases that findings are made of. Users' text is shortened on its way in, and redacted on its way out."""
 
 import json
 import os
@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup
-from codexlint.masking import mask, mask_words, masked
+from codexlint.redaction import redact_command, redact_span
+from codexlint.redaction.words import blanked, named_in
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import KeyPath
 
@@ -16,16 +17,18 @@ _MOST_LISTED = 6
 
 
 def code(text: str) -> str:
-    return _ticked(mask(text))
+    """A key, a name or a path."""
+    return _ticked(blanked(text, named_in(text)))
 
 
 def written(span: Span) -> str:
     """Source text, on one line."""
-    return _ticked(" ".join(masked(span).split()))
+    return _ticked(" ".join(redact_span(span).split()))
 
 
-def command(argv: Sequence[str]) -> str:
-    return _ticked(" ".join(mask_words(argv)))
+def command(argv: Sequence[str], *, whole: bool = False) -> str:
+    text = " ".join(redact_command(argv))
+    return f"`{text}`" if whole else _ticked(text)
 
 
 def dotted(path: KeyPath) -> str:
@@ -58,4 +61,8 @@ def short_path(path: str, setup: Setup) -> str:
 
 
 def _ticked(text: str) -> str:
-    return f"`{text}`" if len(text) <= _LONGEST_QUOTE else f"`{text[: _LONGEST_QUOTE - 3]}...`"
+    if len(text) <= _LONGEST_QUOTE:
+        return f"`{text}`"
+    # Half a word could be the start of a secret, which the gate would no longer know.
+    whole_words = re.sub(r"""[^\s"'/\\]*$""", "", text[: _LONGEST_QUOTE - 3])
+    return f"`{whole_words}...`"

@@ -1,43 +1,45 @@
-"""The last gate before output: no secret, and nothing from a file outside the project."""
+"""Findings as they may be shown: with no secret, and nothing from a file outside the project."""
 
-from bisect import bisect_left
+import re
 
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
-from codexlint.masking import find_secrets, hiding, mask_words
-from codexlint.syntax.source import Source, Span, per_source
+from codexlint.finding import Finding, Related
+from codexlint.redaction import hiding, redact_command, redact_text
+from codexlint.syntax.source import Source, Span
 
-_SHORTEST_SECRET = 6  # anything shorter would also match plain words
-_NEIGHBOURS = 50  # on each side of a finding; trying all of a file's secrets on all its findings is quadratic
+_QUOTE = re.compile(r"`[^`]+`")
 
 
 def redact(finding: Finding, setup: Setup) -> Finding:
     span = finding.span
-    if span.source.text and setup.is_foreign(span.path):
+    if _is_foreign(span, setup):
         message = "this check finds a fault in a file outside the project, which codexlint does not quote"
         advice = "run codexlint on the file's real place to see it"
         return Finding(Source(span.path).span(), finding.severity, finding.effect, message, advice, check=finding.check)
-    # A value is known as a secret by what stands around it in its file, and a message may quote it bare.
-    places = [span, *(other.span for other in finding.related)]
-    clean = hiding({secret for place in places for secret in _secrets_near(place)})
-    if any(place.source.text and setup.is_foreign(place.path) for place in places[1:]):
+    if any(_is_foreign(other.span, setup) for other in finding.related):
         finding = finding._replace(notes=())
+    # A value is known as a secret by where it stands, and a message may quote it bare, also from another layer.
+    sources = [span.source, *(other.span.source for other in finding.related)]
+    said = " ".join((finding.message, finding.help, *finding.notes))
+    if redact_text(said) != said:
+        sources += [layer.document.source for layer in setup.all_layers]
+    hide = hiding(dict.fromkeys(sources))
+
+    def clean(text: str) -> str:
+        if span.path.endswith(".rules"):  # a program may build a value that is written nowhere
+            text = _QUOTE.sub(lambda quote: redact_text(quote[0]), text)
+        return hide(text)
+
     return finding._replace(
         message=clean(finding.message),
         help=clean(finding.help),
         notes=tuple(map(clean, finding.notes)),
-        witness=finding.witness and tuple(map(clean, mask_words(finding.witness))),
-        fix=finding.fix and finding.fix._replace(title=clean(finding.fix.title)),
+        cause=clean(finding.cause),
+        related=tuple(Related(place, clean(label)) for place, label in finding.related),
+        witness=finding.witness and tuple(map(hide, redact_command(finding.witness))),
+        fix=finding.fix and finding.fix._replace(title=clean(finding.fix.title), unsafe=clean(finding.fix.unsafe)),
     )
 
 
-def _secrets_near(place: Span) -> list[str]:
-    secrets = _secrets(place.source)
-    middle = bisect_left(secrets, (place.start, ""))
-    return [value for _, value in secrets[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]]
-
-
-@per_source
-def _secrets(source: Source) -> list[tuple[int, str]]:
-    found = sorted(find_secrets(source.text))
-    return [(start, source.text[start:end]) for start, end, _ in found if end - start >= _SHORTEST_SECRET]
+def _is_foreign(span: Span, setup: Setup) -> bool:
+    return bool(span.source.text) and span.source.is_file and setup.is_foreign(span.path)

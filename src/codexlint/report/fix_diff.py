@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from codexlint.engine.fixing import Change
-from codexlint.masking import mask
+from codexlint.redaction import hiding, redact_source
+from codexlint.syntax.source import Source
 from codexlint.report.terminal import Line, line
 
 _CONTEXT = 3
@@ -13,7 +14,9 @@ _CONTEXT = 3
 def diff_lines(change: Change, path: str) -> Iterator[Line]:
     """The real texts are compared and the masked ones shown, so this is for reading and not for `patch`."""
     old, new = (text.removesuffix("\n").split("\n") for text in (change.before.text, change.text))
-    shown_old, shown_new = (mask(text).replace("\r\n", "\n").split("\n") for text in (change.before.text, change.text))
+    hide = hiding([change.before])  # a fix may take away the name that marked a secret
+    shown = redact_source(change.before), hide(redact_source(Source(change.before.path, change.text)))
+    shown_old, shown_new = (text.replace("\r\n", "\n").split("\n") for text in shown)
     yield line((f"--- {path}", "bold"))
     yield line((f"+++ {path}", "bold"))
     for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):

@@ -1,18 +1,23 @@
-"""Styled lines, and how they reach a terminal or a pipe. Users' text stays text in both."""
+"""The only way out: styled lines and JSON, for a terminal or a pipe. All is redacted, and users' text stays text."""
 
 from __future__ import annotations
 
+import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TextIO
 
+from codexlint.redaction import redact_data, redact_output
+
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
 Piece = tuple[str, str]
 """Text and its rich style."""
+
+_NARROWEST = 20
 
 
 class Line(NamedTuple):
@@ -31,29 +36,45 @@ def printable(text: str) -> str:
     return text.replace("##[", "## [")
 
 
+def cell_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def is_styled(stream: TextIO) -> bool:
     return stream.isatty() or bool(os.environ.get("FORCE_COLOR"))
 
 
-def plain(lines: Iterable[Line], width: int = sys.maxsize) -> str:
-    return "".join("".join(text for text, _ in row).rstrip() + "\n" for one in lines for row in _wrapped(one, width))
+def plain(lines: Iterable[Line]) -> str:
+    return "".join("".join(text for text, _ in one.pieces).rstrip() + "\n" for one in _safe(lines))
 
 
-def show(lines: Iterable[Line], stream: TextIO, *, pipe_width: int = sys.maxsize) -> None:
-    """A pipe gets the bare text, which spares it rich's import."""
+def show(lines: Iterable[Line], stream: TextIO) -> None:
+    """A pipe gets the bare text, unwrapped, which spares it rich's import."""
     if not is_styled(stream):
-        stream.write(plain(lines, pipe_width))
+        stream.write(plain(lines))
         return
-    from rich.segment import Segment, Segments
+    from rich.text import Text
 
     terminal = console(stream)
-    rows = (row for one in lines for row in _wrapped(one, terminal.width))
-    segments = (
-        Segment(text, terminal.get_style(style) if style else None)
-        for row in rows
-        for text, style in (*row, ("\n", ""))
-    )
-    terminal.print(Segments(segments), crop=False)
+    if rows := [row for one in _safe(lines) for row in _wrapped(one, terminal)]:
+        terminal.print(Text("\n").join(rows), soft_wrap=True)
+
+
+def show_json(data: object, stream: TextIO | None = None) -> None:
+    (stream or sys.stdout).write(json_text(data))
+
+
+def json_text(data: object) -> str:
+    return json.dumps(redact_data(data)) + "\n"
+
+
+def show_text(text: str, stream: TextIO | None = None) -> None:
+    """Text that is already laid out, such as Markdown or generated rules."""
+    (stream or sys.stdout).write(plain(map(line, text.removesuffix("\n").split("\n"))) if text else "")
 
 
 def console(stream: TextIO) -> Console:
@@ -64,19 +85,25 @@ def console(stream: TextIO) -> Console:
     return Console(file=stream, color_system=colours, markup=False, highlight=False, emoji=False)
 
 
-def _wrapped(one: Line, width: int) -> Iterator[list[Piece]]:
-    pieces = [(printable(text), style) for text, style in one.pieces]
-    if one.indent is None or sum(len(text) for text, _ in pieces) <= width:
-        yield pieces
-        return
-    row: list[Piece] = []
-    used = 0
-    for text, style in pieces:
-        # `::` stays with the word before it: at the start of a row, a GitHub runner would obey it.
-        for word in re.findall(r" *[^ ]+(?: +::[^ ]*)*| +", text):
-            if used + len(word.rstrip()) > width and used > one.indent:
-                yield row
-                row, used, word = [(" " * one.indent, "")], one.indent, word.lstrip()
-            row.append((word, style))
-            used += len(word)
-    yield row
+def _safe(lines: Iterable[Line]) -> Iterator[Line]:
+    lines = list(lines)  # making them may read more files, whose secrets the gate must know
+    redact = redact_output()
+    for one in lines:
+        yield one._replace(pieces=[(printable(redact(text)), style) for text, style in one.pieces])
+
+
+def _wrapped(one: Line, terminal: Console) -> list[Text]:
+    from rich.text import Text
+
+    text = Text.assemble(*one.pieces)
+    if one.indent is None or text.cell_len <= terminal.width:
+        return [text]
+    first = text.wrap(terminal, terminal.width, overflow="fold")[0]
+    rest = text[len(text) - len(text.plain[len(first) :].lstrip()) :]
+    rows = [first]
+    for row in rest.wrap(terminal, max(terminal.width - one.indent, _NARROWEST), overflow="fold"):
+        # A GitHub runner would obey `::` at the start of a row.
+        rows.append(Text(" " * one.indent + "\u2026" * row.plain.startswith("::")) + row)
+    for row in rows:
+        row.rstrip()
+    return rows

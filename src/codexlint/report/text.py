@@ -7,7 +7,7 @@ from itertools import groupby
 
 from codexlint.codex.release import releases_for
 from codexlint.finding import SEVERITIES, Finding
-from codexlint.masking import masked
+from codexlint.redaction import redact_span
 from codexlint.report.model import Report, details
 from codexlint.report.places import bounds
 from codexlint.report.terminal import Line, line, printable
@@ -40,10 +40,10 @@ def excerpt(span: Span, colour: str) -> Iterator[Line]:
     start = max(span.start, whole.start)
     left = whole.start if min(span.end, whole.end) - whole.start <= _EXCERPT_WIDTH else max(whole.start, start - 16)
     right = min(whole.end, left + _EXCERPT_WIDTH)
-    before = "..." * (left > whole.start) + printable(masked(span._replace(start=left, end=start)))
+    before = "..." * (left > whole.start) + printable(redact_span(span._replace(start=left, end=start)))
     end = min(span.end, right)
-    marked = printable(masked(span._replace(start=start, end=end)))
-    after = printable(masked(span._replace(start=max(end, start), end=right))) + "..." * (right < whole.end)
+    marked = printable(redact_span(span._replace(start=start, end=end)))
+    after = printable(redact_span(span._replace(start=max(end, start), end=right))) + "..." * (right < whole.end)
     gutter = " " * len(str(span.line))
     yield line((f"{gutter} |", _FRAME))
     yield line((f"{span.line} | ", _FRAME), before + marked + after)

@@ -9,7 +9,7 @@ from codexlint.codex.rules.rule import RulesFile
 from codexlint.codex.rules.ruleset import own_files
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
-from codexlint.masking import Secret, find_secrets, is_stand_in
+from codexlint.redaction.patterns import Secret, find_secrets, is_stand_in
 from codexlint.registry import check
 from codexlint.syntax.source import Source, Span
 

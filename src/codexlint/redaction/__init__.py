@@ -1,0 +1,41 @@
+"""The one gate between users' text and any output.
+
+`plain` says what is plainly no secret, `patterns` what plainly is one, `words` applies both to a command line and
+`positions` to a file or a setting. `output` masks what those found wherever else it turns up on its way out.
+Masking keeps the length of the text, so spans stay true.
+"""
+
+from codexlint.redaction.output import (
+    NOT_SHOWN,
+    gate,
+    hiding,
+    redact_data,
+    redact_from,
+    redact_message,
+    redact_output,
+    redact_span,
+    watch,
+    watch_command,
+    watch_script,
+)
+from codexlint.redaction.positions import redact_source, redact_value, reveals_secret
+from codexlint.redaction.words import redact_command, redact_text
+
+__all__ = [
+    "NOT_SHOWN",
+    "gate",
+    "hiding",
+    "redact_command",
+    "redact_data",
+    "redact_from",
+    "redact_message",
+    "redact_output",
+    "redact_source",
+    "redact_span",
+    "redact_text",
+    "redact_value",
+    "reveals_secret",
+    "watch",
+    "watch_command",
+    "watch_script",
+]

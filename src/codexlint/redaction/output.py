@@ -1,0 +1,123 @@
+"""The last step of all output. It masks the secrets of every setup and command that the run was given."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from codexlint.redaction.known import KnownSecrets
+from codexlint.redaction.patterns import find_tokens
+from codexlint.redaction.positions import known_secrets, redact_source
+from codexlint.redaction.words import blanked, hidden_in, redact_text
+from codexlint.syntax.source import Source, Span
+
+if TYPE_CHECKING:
+    from codexlint.codex.setup import Setup
+
+NOT_SHOWN = "(not shown)"
+_PROSE = (".md", ".txt")
+_EXACT_FIELDS = ("path", "folder", "hash")  # a program must be able to use these
+
+
+class _Watched(NamedTuple):
+    setups: list[Setup]
+    scripts: list[Source]
+
+
+_watched: ContextVar[_Watched | None] = ContextVar("watched", default=None)
+
+
+@contextmanager
+def gate() -> Iterator[None]:
+    """One run of a command. What is watched within it is forgotten at its end."""
+    token = _watched.set(_Watched([], []))
+    try:
+        yield
+    finally:
+        _watched.reset(token)
+
+
+def watch(setup: Setup) -> Setup:
+    """Keep the secrets of this setup's files, also of those that it reads later, out of the run's output."""
+    _current().setups.append(setup)
+    return setup
+
+
+def watch_script(script: str) -> None:
+    """The same for shell text that the user typed."""
+    _current().scripts.append(Source("", script))
+
+
+def watch_command(words: Sequence[str]) -> None:
+    for script in (shlex.join(words), *words):
+        watch_script(script)
+
+
+def redact_output() -> Callable[[str], str]:
+    """The function that each piece of output goes through."""
+    watched = _current()
+    sources = [*watched.scripts, *(source for setup in watched.setups for source in _sources(setup))]
+    return hiding(source for source in dict.fromkeys(sources) if os.path.splitext(source.path)[1] not in _PROSE)
+
+
+def redact_data(data: Any) -> Any:
+    """The same for every string of what is about to be written as JSON."""
+    redact = redact_output()
+
+    def redacted(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: member if name in _EXACT_FIELDS else redacted(member) for name, member in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(redacted, value))
+        return redact(value) if isinstance(value, str) else value
+
+    return redacted(data)
+
+
+def redact_message(message: str, arguments: Sequence[str]) -> str:
+    """An error message, which may repeat any of codexlint's own arguments."""
+    line = shlex.join(arguments)
+    return redact_output()(KnownSecrets(line[start:end] for start, end in hidden_in(line)).hide(message))
+
+
+def redact_span(span: Span) -> str:
+    """Text as it is written in its file."""
+    if _is_foreign(span):
+        return blanked(span.text, [(0, span.end - span.start)])
+    return redact_source(span.source)[span.start : span.end]
+
+
+def redact_from(origin: Span | None, text: str) -> str:
+    """A value that was read at `origin`. Nothing is quoted from a file that a project leads to from outside itself."""
+    if origin is None:
+        return redact_text(text)
+    if _is_foreign(origin):
+        return NOT_SHOWN
+    return text if text in redact_span(origin) else redact_text(known_secrets(origin.source).hide(text))
+
+
+def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
+    """Masks the secrets of these sources, and tokens of a vendor's format."""
+    known = list(filter(None, map(known_secrets, sources)))
+    return lambda text: blanked(text, [*find_tokens(text), *(found for one in known for found in one.find(text))])
+
+
+def _current() -> _Watched:
+    return _watched.get() or _Watched([], [])
+
+
+def _sources(setup: Setup) -> list[Source]:
+    return [*setup.disk.sources.values(), *(layer.document.source for layer in setup.all_layers)]
+
+
+def _is_foreign(span: Span) -> bool:
+    is_read = span.source.is_file and bool(span.path)
+    return is_read and any(
+        span.path not in setup.invocation.rules_files and setup.is_foreign(span.path)
+        for setup in _current().setups
+        if span.path in setup.disk.sources
+    )

@@ -1,0 +1,103 @@
+"""Secrets that their format, or the name before them, gives away."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_NAME = (
+    r"(?i:(?:api[_-]?k|(?<!env)[_-]key|token|secret|passw|passphrase|bearer|credential|authorization|cookie)[\w-]{0,24}+"
+    # These name a variable, a file or a choice.
+    r"(?<!_var)(?<!_env)(?<!_file)(?<!_path)(?<!_url)(?<!_store)(?<!_method)(?<!_scope)(?<!_instructions)"
+    r"|[_-](?:pass|pwd|pat|dsn|auth|pin|salt)|(?<![\w$-])(?:pass|pwd|pw))"
+)
+_QUOTED = (
+    r'(?:"""\s*+|\\?")(?P<double>(?:[^"\\\r\n]|\\[^"\r\n])++)'
+    r"|(?:'''\s*+|')(?P<single>[^'\r\n]++)"
+)
+_BARE = r"""[^\s"'`\\,;&\[\]{}()]++"""
+_VALUE = rf"(?:{_QUOTED}|(?P<bare>(?:(?i:bearer|basic|token|apikey|bot|digest|key) )?{_BARE}))"
+_NEXT_WORD = r"""(?:\\?["']\s*+,\s*+|\\?["']? ++)"""  # in a list or on a command line
+
+
+class _Form(NamedTuple):
+    cues: str  # text without any of these cannot match; most has none, and a pattern takes time to compile and run
+    pattern: str
+
+
+_FORMATS = (
+    _Form(
+        "sk- k_live_ k_test_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox akia asia aiza npm_ hf_ ntn_ sbp_ figd_"
+        " lin_api_ pypi-ag tvly- pplx- xai- eyj",
+        r"(?<![\w-])(?P<token>sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
+        r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}"
+        r"|(?:npm|hf|ntn|sbp|figd|lin_api)_[A-Za-z0-9]{24,}|pypi-Ag[\w-]{24,}|(?:ctx7sk|tvly|pplx|xai)-[\w-]{20,}"
+        r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    ),
+    _Form("-----begin", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<token>[^-]*+)"),
+    _Form("hooks.slack", r"hooks\.slack\.com/services/(?P<token>[\w/]{16,})"),
+)
+_NAMED = (
+    _Form("@", r"://[^\s/:@\"']*+:(?!\d{1,5}/)(?P<value>[^\s\"']{1,256})@"),
+    _Form("key= sig= auth= code=", r"[?&](?i:key|sig|auth|code)=(?P<value>[^\s&\"']++)"),
+    _Form("bearer basic", r"(?i:bearer|basic) +(?P<value>(?=[^\s\"']{0,64}[\d=_.-])[\w.~+/=-]{6,})"),
+    _Form(
+        "key token secret pass bearer credential auth cookie pw _pat -pat dsn _pin -pin salt",
+        rf"""{_NAME}\\?["']?(?:[ \t]*+[=:][ \t]*+(?:\s*+(?=["']))?|(?<=[A-Z])[ \t]++(?=["'])){_VALUE}""",
+    ),
+    _Form(
+        "key token secret pass pwd auth",
+        rf"""(?<![\w-])--?[\w-]{{0,30}}?(?i:key|token|secret|pass(?:word|wd|phrase)?|pwd|auth)"""
+        rf"""{_NEXT_WORD}(?!\\?["']?-){_VALUE}""",
+    ),
+    _Form("-u", rf"""(?<![\w-])(?:-u|--user){_NEXT_WORD}\\?["']?[^\s:"']++:(?P<value>[^\s"']++)"""),
+    _Form(
+        "mysql mariadb sshpass login",
+        rf"""(?:mysql|mariadb|sshpass|login)[^\n]{{0,120}}?[\s"']-p{_NEXT_WORD}?["']?(?P<value>[^\s"',\]]++)""",
+    ),
+    _Form("redis-cli", rf"""redis-cli[^\n]{{0,120}}?[\s"']-a{_NEXT_WORD}["']?(?P<value>[^\s"']++)"""),
+)
+_NO_SECRET = (
+    r"(?i:bearer |basic |token )?(?:\$\{?[A-Za-z_]\w*\}?|\$\(.*|%\w+%|\$env:\w+|<.*>)"
+    r"|true|false|\d{1,5}|\d{1,3}(_\d{3})+"
+)
+_STAND_IN = (
+    r"(?i)^(?:bearer |basic |token )?(?:[$<%{*]|\.\.\.|(?:true|false|null|none|env|oauth|chatgpt|required)$)"
+    r"|your|example|placeholder|change.?me|replace|redacted|dummy|xxxx|todo"
+)
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    certain: bool  # it has a vendor's format; the others are known only by the name before them
+
+
+def find_secrets(text: str) -> list[Secret]:
+    named = (Secret(*span, False) for span in _matches(_NAMED, text) if not is_reference(text[span[0] : span[1]]))
+    return [*(Secret(*span, True) for span in find_tokens(text)), *named]
+
+
+def find_tokens(text: str) -> Iterator[tuple[int, int]]:
+    """The secrets that have a vendor's format."""
+    return _matches(_FORMATS, text)
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"{_NAME}$", name))
+
+
+def is_reference(value: str) -> bool:
+    """Whether a value only says where the secret is, or is a switch or a small number."""
+    return bool(re.fullmatch(_NO_SECRET, value))
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether a would-be secret looks like a placeholder or a reference to a variable."""
+    return bool(re.search(_STAND_IN, value))
+
+
+def _matches(forms: tuple[_Form, ...], text: str) -> Iterator[tuple[int, int]]:
+    lower = text.lower()
+    for form in forms:
+        if any(cue in lower for cue in form.cues.split()):
+            yield from (found.span(found.lastgroup or 0) for found in re.finditer(form.pattern, text))

@@ -1,0 +1,83 @@
+"""The allow-list: what is plainly a word, an option, a number or a path."""
+
+import re
+from itertools import pairwise
+
+_RUN = re.compile(r"[^\W_]+")
+_LONGEST_WORD = 28
+_LONGEST_NUMBER = 10
+_MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
+_SHORTEST_HASH = 24
+
+# The letters that commonly follow each letter in English and in code. Half of all random pairs are not among them.
+_FOLLOWERS = dict(
+    zip(
+        "abcdefghijklmnopqrstuvwxyz",
+        """
+        bcdfgiklmnprstuvwxyz abceijloprstuy acdehiklmorstuy abcdegilmnorstuvy abcdefghiklmnopqrstuvwxy aefilorstuy
+        aeghilmnoprsu aeilmorstuy abcdefgklmnoprstvxz aeosu aeilnosuw abcdefgilmnopstuvy abcdeilmnopstuy
+        abcdefghiklmnoprstuvy abcdefgiklmnoprstuvwx acdehilmoprstuy lu abcdefgiklmnoprstuvwy acdefhiklmnopqstuwy
+        acdefhilmnoprstuwy abcdefgilmnoprstx aeio aehilnors aceipty aceilmnopst aeio
+        """.split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+# Names that take a number. Any other word with a number after it may be a password.
+_NUMBERED = frozenset(
+    """
+    python cpython ipython sqlite oauth context route server client agent worker stage phase level world build
+    shard cluster module project profile remote origin branch feature release version script plugin ubuntu debian
+    fedora alpine centos bzip bunzip iperf apache macos windows mingw nginx redis mysql llama gemma psycopg urllib
+    jinja group guard check model label
+    """.split()  # noqa: SIM905
+)
+
+
+def is_plain(word: str) -> bool:
+    """Whether all that stands between a word's punctuation is made of words, numbers and versions."""
+    if re.search(r"[^\W_](?:[!#^]+|\$\$+|[*%][*%!#$]*(?=[a-z]))[^\W_]", word):
+        return False
+    runs = _RUN.findall(word)
+    with_digits = [run for run in runs if not run.isalpha() and not run.isdigit()]
+    is_compound = len(runs) > len(with_digits) and not re.search(r"[!#^]", word)
+    return len(with_digits) <= _MOST_WITH_DIGITS and all(_is_plain_run(run, is_compound) for run in runs)
+
+
+def is_plain_name(name: str) -> bool:
+    """The same for a part of a path or a host, where generated names such as `tmp4x9kq` and short hashes are usual."""
+    return all(_is_plain_run(run, True) or _is_generated_name(run) for run in _RUN.findall(name))
+
+
+def _is_generated_name(run: str) -> bool:
+    return len(run) < _SHORTEST_HASH and run == run.lower()
+
+
+def _is_plain_run(run: str, is_compound: bool) -> bool:
+    if run.isalpha():
+        return _is_word(run)
+    if run.isdigit():
+        return len(run) <= _LONGEST_NUMBER
+    if numbered := re.fullmatch(r"([A-Za-z]+)(\d{1,4})", run):  # utf8, sha256, python3
+        stem, number = numbered.groups()
+        is_short = len(stem) + len(number) <= 6 or (is_compound and len(number) <= 2)
+        return stem.lower() in _NUMBERED or (is_short and _is_word(stem))
+    # 30s, 512MB; k8s, log4j, 0rc1
+    return bool(re.fullmatch(r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]", run))
+
+
+def _is_word(letters: str) -> bool:
+    if not letters.isascii():
+        return True
+    if letters.islower() or letters.isupper():
+        return _is_pronounceable(letters.lower())
+    humps = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", letters)
+    short = sum(len(hump) < 3 for hump in humps)
+    is_camel_case = short <= 1 or 3 * short <= len(humps) or (len(letters) >= 3.5 * len(humps) and short == 2)
+    return is_camel_case and len(letters) <= 2 * _LONGEST_WORD and _is_pronounceable(*map(str.lower, humps))
+
+
+def _is_pronounceable(*parts: str) -> bool:
+    pairs = [pair for part in parts for pair in pairwise(part)]
+    rare = sum(second not in _FOLLOWERS[first] for first, second in pairs)
+    is_too_rare = len(pairs) >= 6 and rare >= 3 and 4 * rare >= len(pairs)
+    return not is_too_rare and all(len(part) <= _LONGEST_WORD for part in parts)

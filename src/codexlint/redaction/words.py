@@ -1,0 +1,122 @@
+"""Text that may hold a secret anywhere, such as a command line. Only what is plain is shown."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from codexlint.redaction.patterns import find_secrets, is_stand_in
+from codexlint.redaction.plain import is_plain, is_plain_name
+
+Range = tuple[int, int]
+
+# Quotes and written line breaks part words too, so a file's text needs no unescaping.
+_WORD = re.compile(r"""(?:[^\s"'`\\]|\\++(?![\s"']|[nrt](?![a-z])))++""")
+_EDGES = "()[]{},;:."
+_ROOT = r"(?:~\w*|\.\.?|\$\{?\w+\}?|%\w+%|[A-Za-z]:)?[/\\]"
+_URL = r"(?P<before>.*?)://(?:(?P<user>(?![^/@:]*(?::\d+)?/)[^:]*?)(?::(?P<password>.*))?@)?(?P<host>[^/?#@]*)(?P<rest>.*)"
+_LONGEST_WORD = 2000
+
+
+def redact_text(text: str) -> str:
+    return blanked(text, hidden_in(text))
+
+
+def redact_command(words: Sequence[str]) -> tuple[str, ...]:
+    """A command's words, each seen with the ones before it."""
+    line = " ".join(words)
+    ranges = hidden_in(line)
+    named = {start for start, _, certain in find_secrets(line) if not certain} & {start for start, _ in ranges}
+    line, start, result = blanked(line, ranges), 0, []
+    for word in words:
+        # After `--password`, all of the word is the secret, whatever spaces it holds.
+        result.append("*" * len(word) if start in named else line[start : start + len(word)])
+        start += len(word) + 1
+    return tuple(result)
+
+
+def hidden_in(text: str) -> list[Range]:
+    return [*unplain_in(text), *named_in(text)]
+
+
+def unplain_in(text: str) -> Iterator[Range]:
+    hidden = {word: ranges for word in set(_WORD.findall(text)) if (ranges := list(_hidden_in_word(word)))}
+    for found in _WORD.finditer(text) if hidden else ():
+        yield from _shifted(hidden.get(found[0], ()), found.start())
+
+
+def named_in(text: str) -> Iterator[Range]:
+    """Secrets that may look like plain words."""
+    for start, end, certain in find_secrets(text):
+        if certain or not is_harmless(text[start:end]):
+            yield start, end
+
+
+def is_harmless(value: str) -> bool:
+    """Whether a value under a secret's name is plainly a placeholder, or the path of the file that holds the secret."""
+    is_path = re.match(_ROOT, value) and not re.search(r"\s", value)
+    is_placeholder = is_stand_in(value) and value[0] not in "$%{*"
+    return bool(is_path or is_placeholder) and all(map(is_plain, value.split()))
+
+
+def blanked(text: str, ranges: Iterable[Range]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(ranges):
+        start = max(start, done)
+        if start < end:
+            pieces += [text[done:start], re.sub(r"[^\r\n]", "*", text[start:end])]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _hidden_in_word(word: str) -> Iterator[Range]:
+    """A word is hidden whole, as punctuation may be part of a secret. Only a name, a host or a folder is kept."""
+    if len(word) > _LONGEST_WORD:
+        yield 0, len(word)
+        return
+    start, end = len(word) - len(word.lstrip("([{,")), len(word.rstrip(_EDGES))
+    while start < end:
+        rest = word[start:end]
+        if "://" in rest and (url := re.fullmatch(_URL, rest)) and is_plain(url["before"]):
+            yield from _shifted(_hidden_in_url(url), start)
+        elif is_plain(rest):
+            pass
+        elif re.match(_ROOT, rest) and not re.search(r"[+=]", rest):
+            yield from _shifted(_hidden_in_path(rest), start)
+        elif name := re.match(r"-{0,2}[A-Za-z_][\w.-]+=(?!=|$)", rest):
+            if is_plain_name(name[0]) and (name[0].startswith("-") or is_plain(name[0])):
+                start += name.end()
+                continue
+            yield start, end
+        elif package := re.fullmatch(r"([\w@./:+-]+)(?:@|==|#)(?:sha256:)?[0-9a-f]{7,64}", rest):
+            yield from [] if is_plain(package[1]) and "/" in package[1] else [(start, end)]
+        else:
+            yield start, end
+        return
+
+
+def _hidden_in_url(url: re.Match[str]) -> Iterator[Range]:
+    if url["user"] and not is_plain(url["user"]):
+        yield url.span("user")
+    if url["password"] and not re.fullmatch(r"\$\{?\w+\}?", url["password"]):
+        yield url.span("password")
+    if not is_plain_name(url["host"]) and not url["host"].startswith("["):
+        labels = re.finditer(r"[^.]+", url["host"])
+        yield from _shifted((label.span() for label in labels if not is_plain_name(label[0])), url.start("host"))
+    path, _, query = url["rest"].partition("?")
+    segments = re.finditer(r"[^/]+", path)
+    yield from _shifted(_spanning(one for one in segments if not is_plain(one[0])), url.start("rest"))
+    for field in re.finditer(r"[^&]+", query):
+        yield from _shifted(_hidden_in_word(field[0]), url.start("rest") + len(path) + 1 + field.start())
+
+
+def _hidden_in_path(path: str) -> Iterator[Range]:
+    return _spanning(part for part in re.finditer(r"[^/\\]+", path) if not is_plain_name(part[0]))
+
+
+def _spanning(parts: Iterable[re.Match[str]]) -> Iterator[Range]:
+    """From the first part to the last: a slash may be part of a secret."""
+    if found := list(parts):
+        yield found[0].start(), found[-1].end()
+
+
+def _shifted(ranges: Iterable[Range], by: int) -> Iterator[Range]:
+    return ((start + by, end + by) for start, end in ranges)
