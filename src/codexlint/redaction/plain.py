@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 _RUN = re.compile(r"[^\W_]+")
+_COLOUR_OR_TIME = r"#[0-9A-Fa-f]{6}|\d{4}-\d\d-\d\dT[\d:.+-]+Z?"
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
@@ -35,7 +36,9 @@ _NUMBERED = frozenset(
 
 def is_plain(word: str) -> bool:
     """Whether all that stands between a word's punctuation is made of words, numbers and versions."""
-    if re.search(r"[^\W_](?:[!#^]+|\$\$+|[*%][*%!#$]*(?=[a-z]))[^\W_]", word):
+    if re.fullmatch(_COLOUR_OR_TIME, word):
+        return True
+    if re.search(r"[^\W_](?:[!^]+|#(?![a-z]{3})|\$\$+|[*%][*%!#$]*(?=[a-z]))[^\W_]", word):
         return False
     runs = _RUN.findall(word)
     with_digits = [run for run in runs if not run.isalpha() and not run.isdigit()]
@@ -57,6 +60,8 @@ def _is_plain_run(run: str, is_compound: bool) -> bool:
         return _is_word(run)
     if run.isdigit():
         return len(run) <= _LONGEST_NUMBER
+    if not re.search("[A-Za-z]", run) or run.lower() == "1password":  # some scripts put no space around a number
+        return True
     if numbered := re.fullmatch(r"([A-Za-z]+)(\d{1,4})", run):  # utf8, sha256, python3
         stem, number = numbered.groups()
         is_short = len(stem) + len(number) <= 6 or (is_compound and len(number) <= 2)
@@ -66,7 +71,7 @@ def _is_plain_run(run: str, is_compound: bool) -> bool:
 
 
 def _is_word(letters: str) -> bool:
-    if not letters.isascii():
+    if not letters.isascii() or re.fullmatch(r"[A-Z]{2,5}s|[A-Z][a-z][A-Z]|PyPI", letters):  # APIs, IaC
         return True
     if letters.islower() or letters.isupper():
         return _is_pronounceable(letters.lower())

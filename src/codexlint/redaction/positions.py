@@ -87,9 +87,7 @@ def _ranges(source: Source) -> tuple[list[Range], list[Range]]:
         inner = _within_quotes(node.span.start, node.span.text)
         if _is_secret(path, node.value):
             hidden.append(inner)
-        elif node.string is None or _is_harmless_key(path):
-            shown.append(inner)
-        elif _is_exempt_from_names(path) and not hidden_in(node.string):
+        elif node.string is None or _is_shown(path, node.string):
             shown.append(inner)
     is_shown = bytearray(len(source.text))
     for start, end in shown:
@@ -126,6 +124,10 @@ def _is_secret(path: KeyPath, value: object) -> bool:
     if not isinstance(value, str) and not _is_in_free_table(path):
         return bool(re.search(r"(?i)pass|pin|secret", _names(path)[-1]))  # any other number is a limit
     return bool(value) and not is_reference(str(value)) and not is_harmless(str(value))
+
+
+def _is_shown(path: KeyPath, value: str) -> bool:
+    return _is_harmless_key(path) or (_is_exempt_from_names(path) and not hidden_in(value))
 
 
 def _is_under_secret_name(path: KeyPath) -> bool:

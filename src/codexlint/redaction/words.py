@@ -12,7 +12,9 @@ Range = tuple[int, int]
 _WORD = re.compile(r"""(?:[^\s"'`\\]|\\++(?![\s"']|[nrt](?![a-z])))++""")
 _EDGES = "()[]{},;:."
 _ROOT = r"(?:~\w*|\.\.?|\$\{?\w+\}?|%\w+%|[A-Za-z]:)?[/\\]"
-_URL = r"(?P<before>.*?)://(?:(?P<user>(?![^/@:]*(?::\d+)?/)[^:]*?)(?::(?P<password>.*))?@)?(?P<host>[^/?#@]*)(?P<rest>.*)"
+_URL = (
+    r"(?P<before>.*?)://(?:(?P<user>(?![^/@:]*(?::\d+)?/)[^:]*?)(?::(?P<password>.*))?@)?(?P<host>[^/?#@]*)(?P<rest>.*)"
+)
 _LONGEST_WORD = 2000
 
 

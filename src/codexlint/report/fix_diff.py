@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 from codexlint.engine.fixing import Change
 from codexlint.redaction import hiding, redact_source
-from codexlint.syntax.source import Source
 from codexlint.report.terminal import Line, line
+from codexlint.syntax.source import Source
 
 _CONTEXT = 3
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple, TextIO
 
 from codexlint.redaction import redact_data, redact_output
@@ -49,19 +49,21 @@ def is_styled(stream: TextIO) -> bool:
 
 
 def plain(lines: Iterable[Line]) -> str:
-    return "".join("".join(text for text, _ in one.pieces).rstrip() + "\n" for one in _safe(lines))
+    return _bare(_safe(lines))
 
 
-def show(lines: Iterable[Line], stream: TextIO) -> None:
-    """A pipe gets the bare text, unwrapped, which spares it rich's import."""
-    if not is_styled(stream):
-        stream.write(plain(lines))
-        return
-    from rich.text import Text
+def show(lines: Iterable[Line], stream: TextIO, *, pipe_width: int = sys.maxsize) -> None:
+    """A pipe in which nothing wraps gets the bare text, which spares it rich's import."""
+    safe = _safe(lines)
+    widths = (sum(len(text) for text, _ in one.pieces) for one in safe if one.indent is not None)
+    if not is_styled(stream) and max(widths, default=0) <= pipe_width:
+        stream.write(_bare(safe))
+    elif safe:
+        from rich.text import Text
 
-    terminal = console(stream)
-    if rows := [row for one in _safe(lines) for row in _wrapped(one, terminal)]:
-        terminal.print(Text("\n").join(rows), soft_wrap=True)
+        terminal = console(stream)
+        width = terminal.width if is_styled(stream) else pipe_width
+        terminal.print(Text("\n").join(row for one in safe for row in _wrapped(one, terminal, width)), soft_wrap=True)
 
 
 def show_json(data: object, stream: TextIO | None = None) -> None:
@@ -74,7 +76,8 @@ def json_text(data: object) -> str:
 
 def show_text(text: str, stream: TextIO | None = None) -> None:
     """Text that is already laid out, such as Markdown or generated rules."""
-    (stream or sys.stdout).write(plain(map(line, text.removesuffix("\n").split("\n"))) if text else "")
+    rows = redact_output()(text).split("\n")
+    (stream or sys.stdout).write("\n".join(map(printable, rows)))
 
 
 def console(stream: TextIO) -> Console:
@@ -85,25 +88,28 @@ def console(stream: TextIO) -> Console:
     return Console(file=stream, color_system=colours, markup=False, highlight=False, emoji=False)
 
 
-def _safe(lines: Iterable[Line]) -> Iterator[Line]:
+def _safe(lines: Iterable[Line]) -> list[Line]:
     lines = list(lines)  # making them may read more files, whose secrets the gate must know
     redact = redact_output()
-    for one in lines:
-        yield one._replace(pieces=[(printable(redact(text)), style) for text, style in one.pieces])
+    return [Line([(printable(redact(text)), style) for text, style in one.pieces], one.indent) for one in lines]
 
 
-def _wrapped(one: Line, terminal: Console) -> list[Text]:
+def _bare(lines: list[Line]) -> str:
+    return "".join("".join(text for text, _ in one.pieces).rstrip() + "\n" for one in lines)
+
+
+def _wrapped(one: Line, terminal: Console, width: int) -> list[Text]:
     from rich.text import Text
 
     text = Text.assemble(*one.pieces)
-    if one.indent is None or text.cell_len <= terminal.width:
+    text.rstrip()
+    if one.indent is None or text.cell_len <= width:
         return [text]
-    first = text.wrap(terminal, terminal.width, overflow="fold")[0]
+    first = text.wrap(terminal, width, overflow="fold")[0]
     rest = text[len(text) - len(text.plain[len(first) :].lstrip()) :]
-    rows = [first]
-    for row in rest.wrap(terminal, max(terminal.width - one.indent, _NARROWEST), overflow="fold"):
-        # A GitHub runner would obey `::` at the start of a row.
-        rows.append(Text(" " * one.indent + "\u2026" * row.plain.startswith("::")) + row)
+    following = rest.wrap(terminal, max(width - one.indent, _NARROWEST), overflow="fold")
+    # A GitHub runner would obey `::` at the start of a row.
+    rows = [first, *(Text(" " * one.indent + "\u2026" * row.plain.startswith("::")) + row for row in following)]
     for row in rows:
         row.rstrip()
     return rows
