@@ -10,13 +10,14 @@ from pathlib import Path
 
 from scripts.releases.behaviours import PROBES, recorded
 from scripts.releases.binary_names import BinaryNames
-from scripts.releases.changes import table_changes
+from scripts.releases.changes import key_changes, table_changes
 from scripts.releases.features import features
 from scripts.releases.key_search import KeySearch
 from scripts.releases.models import default_model, models
+from scripts.releases.other_files import other_files
 from scripts.releases.project_keys import project_dropped
 from scripts.releases.shapes import ShapeProber
-from scripts.releases.storage import Table, minor, store, stored_tables
+from scripts.releases.storage import OTHER_FILES, Table, minor, store, stored_tables
 from tests.real.driver import Codex
 
 
@@ -26,9 +27,8 @@ def install(version: str, folder: str) -> Path:
     return binary
 
 
-def derive(codex: Codex, known_tables: list[Table]) -> tuple[Table, list[str]]:
+def derive(codex: Codex, search: KeySearch) -> tuple[Table, list[str]]:
     """The release's table, and the places where the binary shows that it is incomplete."""
-    search = KeySearch(BinaryNames(codex.binary), known_tables)
     with codex.app_server(codex.tree()) as server, codex.app_server(codex.tree(), "--strict-config") as strict_server:
         prober = ShapeProber(codex, search, strict_server)
         root = prober.root(server)
@@ -51,16 +51,20 @@ def show(title: str, lines: list[str]) -> None:
 def add_release(codex: Codex) -> None:
     known_tables = stored_tables()
     print(f"Probing Codex {codex.version}; this takes a few minutes.", flush=True)
-    table, gaps = derive(codex, known_tables)
-    print(f"Wrote {store(table)}")
+    search = KeySearch(BinaryNames(codex.binary), known_tables)
+    table, gaps = derive(codex, search)
+    files_table, files_gaps = other_files(codex, search, table["root"])
+    print(f"Wrote {store(table)} and {store(files_table, OTHER_FILES)}")
     behaviours = {name: probe(codex) for name, probe in PROBES.items()}
     earlier = [known for known in known_tables if minor(known["codex"]) < minor(codex.version)]
     if earlier:
         previous = earlier[-1]["codex"]
         for title, lines in table_changes(earlier[-1], table).items():
             show(f"{title}, since {previous}", lines)
+        earlier_files = next(known for known in stored_tables(OTHER_FILES) if known["codex"] == previous)
+        show(f"Keys of other files, since {previous}", key_changes(earlier_files, files_table))
         show(f"Behaviours, since {previous}", differences(behaviours, recorded(previous)))
-    show("Gaps in the table", gaps)
+    show("Gaps in the tables", gaps + files_gaps)
     show("To correct in behaviours.toml", differences(behaviours, recorded(codex.version)))
 
 

@@ -19,6 +19,10 @@ def table_changes(old: Table, new: Table) -> dict[str, list[str]]:
     return {title: list(_changes(entries(old), entries(new))) for title, entries in parts.items()}
 
 
+def key_changes(old: Table, new: Table) -> list[str]:
+    return list(_changes(_settings(old), _settings(new)))
+
+
 def _settings(table: Table) -> Entries:
     children = (*ONE_CHILD, *NAMED_CHILDREN)
     return {

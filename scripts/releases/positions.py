@@ -1,29 +1,38 @@
-"""Try a value at one position of config.toml and read Codex's complaint, in a few milliseconds."""
+"""Try a value at one position of a TOML file and read Codex's complaint, in a few milliseconds."""
 
 import json
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from scripts.releases.storage import Shape
-from tests.real.driver import AppServer
 
 Document = dict[str, Any]
 
+CONFIG, ENVIRONMENTS, REQUIREMENTS = "home/config.toml", "home/environments.toml", "etc/codex/requirements.toml"
 NONSENSE = "zzqx"  # a name that Codex does not know
 POISON = [[1.5]]  # a value that no setting takes
 SAMPLES = {"boolean": True, "integer": 1, "string": NONSENSE, "array": [], "table": {}, "float": 1.5}
 TYPE_ERROR = re.compile(
-    "invalid (type|value|length)|unknown (variant|field)|did not match any|wanted exactly|wanted string"
+    "invalid (type|value(?! for `)|length)|unknown (variant|field)|did not match any|wanted exactly|wanted string"
 )
+QUOTED_LINE = re.compile(r"TOML parse error at .*\n(?: *\d* \|.*\n)+")
+
+
+class Server(Protocol):
+    tree: Path
+
+    def call(self, method: str) -> dict[str, Any]: ...
 
 
 class Position(NamedTuple):
-    server: AppServer
+    server: Server
     path: tuple[str, ...] = ()
     document: Callable[[Any], Document] = dict  # builds the whole file around a value at this position
     # The untagged enum at or above this position. It hides what is inside: all its errors read "did not match".
     untagged: str | None = None
+    file: str = CONFIG
 
     def inside(self, step: str, wrap: Callable[[Any], Any]) -> "Position":
         return self._replace(path=(*self.path, step), document=lambda value: self.document(wrap(value)))
@@ -47,11 +56,11 @@ class Position(NamedTuple):
         return config
 
     def read(self, value: object) -> dict[str, Any]:
-        (self.server.tree / "home/config.toml").write_text(to_toml(self.document(value)), encoding="utf-8")
+        (self.server.tree / self.file).write_text(to_toml(self.document(value)), encoding="utf-8")
         return self.server.call("config/read")
 
     def error(self, value: object) -> str:
-        return str(self.read(value).get("error", {}).get("message", ""))
+        return QUOTED_LINE.sub("", self.read(value).get("error", {}).get("message", ""))
 
     def type_error(self, value: object) -> str:
         """Only serde's errors. Codex's own checks come later, so a value that fails one has the right type."""
@@ -77,7 +86,7 @@ def required_keys(shape: Shape) -> Document:
 
 def listed_names(error: str) -> list[str]:
     """The names on offer in "unknown variant `x`, expected `a` or `b`", and the like."""
-    return re.findall(r"`([^`]*)`", error.partition("\n")[0])[1:]
+    return re.findall(r"`([^`]*)`", error[max(error.find("unknown "), 0) :].partition("\n")[0])[1:]
 
 
 def to_toml(document: Document) -> str:

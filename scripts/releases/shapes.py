@@ -1,16 +1,27 @@
-"""Derive the shape of config.toml, position by position, from the errors that Codex gives for wrong values."""
+"""Derive the shape of a TOML file, position by position, from the errors that Codex gives for wrong values."""
 
 import re
 
 from scripts.releases.key_search import KeySearch, hidden_required_key
-from scripts.releases.positions import NONSENSE, POISON, SAMPLES, Document, Position, listed_names, to_toml
+from scripts.releases.positions import (
+    CONFIG,
+    NONSENSE,
+    POISON,
+    REQUIREMENTS,
+    SAMPLES,
+    Document,
+    Position,
+    Server,
+    listed_names,
+    to_toml,
+)
 from scripts.releases.storage import Shape
 from tests.real.driver import AppServer, Codex
 
 LOWER_BOUNDS = (1, 0, -(2**31))
 UPPER_BOUNDS = (2**8 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1)
 KEYBINDING = "ctrl-a"
-ROOT_STRUCT = "struct ConfigToml"
+ROOT_STRUCTS = {CONFIG: "struct ConfigToml", REQUIREMENTS: "struct ConfigRequirementsToml"}
 
 
 class ShapeProber:
@@ -21,8 +32,8 @@ class ShapeProber:
         self._by_rust_type: dict[str, Shape] = {}
         self.gaps: list[str] = []
 
-    def root(self, server: AppServer) -> Shape:
-        return {"types": ["table"], **self._table(Position(server), ROOT_STRUCT)}
+    def root(self, server: Server, file: str = CONFIG) -> Shape:
+        return {"types": ["table"], **self._table(Position(server, file=file), ROOT_STRUCTS.get(file, ""))}
 
     def _shape(self, at: Position) -> Shape:
         error = at.type_error(SAMPLES["float"])
@@ -95,9 +106,9 @@ class ShapeProber:
             required |= minimum
         if not shape:
             shape["unknown"] = self._fate_of_unknown_key(at.beside(minimum))
-            if shape["unknown"] in ("warned", "strict-only"):
+            if shape["unknown"] in ("warned", "strict-only") and at.file == CONFIG:
                 keys |= self._keys_that_take_anything(at.beside(minimum), keys)
-        if keys and "values" not in shape:
+        if keys and "values" not in shape and at.file == CONFIG:
             keys |= _echoed_keys(at, minimum)
         keys.discard(tag or "")
         children = {name: self._shape(at.key(name, _siblings_for(at, name, minimum))) for name in sorted(keys)}
@@ -126,6 +137,8 @@ class ShapeProber:
         return {"values": self._shape(entry)}, self._search.open_keys(at, struct, tag) if has_fields_too else set()
 
     def _fate_of_unknown_key(self, at: Position) -> str:
+        if at.file == REQUIREMENTS:  # which `--strict-config` does not cover
+            return "warned" if self._warns(at.file, at.document({NONSENSE: 1})) else "silent"
         strict_error = at._replace(server=self._strict_server).error({NONSENSE: 1})
         if not re.search(f"unknown configuration field `.*{NONSENSE}`", strict_error):
             # If no valid table could be built, Codex never got as far as looking for unknown keys.
@@ -133,9 +146,12 @@ class ShapeProber:
         document = at.document({NONSENSE: 1})
         if "permissions" in document:
             document["default_permissions"] = ":read-only"
-        with self._codex.app_server(self._codex.tree({"home/config.toml": to_toml(document)})) as server:
+        return "warned" if self._warns(at.file, document) else "strict-only"
+
+    def _warns(self, file: str, document: Document) -> bool:
+        with self._codex.app_server(self._codex.tree({file: to_toml(document)})) as server:
             server.call("config/read")
-            return "warned" if any("unrecognized configuration" in text for text in server.warnings) else "strict-only"
+            return any("unrecognized configuration" in text for text in server.warnings)
 
     def _keys_that_take_anything(self, at: Position, keys: set[str]) -> set[str]:
         strict = at._replace(server=self._strict_server)

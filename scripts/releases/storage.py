@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 RELEASES = Path(__file__).parents[2] / "src/codexlint/codex/releases"
+OTHER_FILES = "other_files"  # the subfolder with the tables of the files beside config.toml
 
 Shape = dict[str, Any]  # what one position in config.toml takes; in memory its children are shapes, on disk indices
 Table = dict[str, Any]
@@ -22,13 +23,13 @@ def minor(version: str) -> tuple[int, ...]:
     return tuple(map(int, version.split(".")[:2]))
 
 
-def stored_tables() -> list[Table]:
+def stored_tables(subfolder: str = "") -> list[Table]:
     """Oldest first."""
-    paths = sorted(RELEASES.glob("*.json"), key=lambda path: minor(path.stem))
+    paths = sorted((RELEASES / subfolder).glob("*.json"), key=lambda path: minor(path.stem))
     return [_expand(json.loads(path.read_text(encoding="utf-8"))) for path in paths]
 
 
-def store(table: Table) -> Path:
+def store(table: Table, subfolder: str = "") -> Path:
     """Write the table in place of any other of its minor release: each distinct shape once, one entry a line."""
     indices: dict[str, int] = {}
 
@@ -39,10 +40,10 @@ def store(table: Table) -> Path:
     compact = {"codex": table["codex"], "root": root, "shapes": list(map(json.loads, indices))}
     compact |= {name: value for name, value in table.items() if name not in compact}
     text = ",\n".join(f' "{name}": {_one_entry_a_line(value)}' for name, value in compact.items())
-    for path in RELEASES.glob("*.json"):
+    for path in (RELEASES / subfolder).glob("*.json"):
         if minor(path.stem) == minor(table["codex"]):
             path.unlink()
-    path = RELEASES / f"{table['codex']}.json"
+    path = RELEASES / subfolder / f"{table['codex']}.json"
     path.write_text(f"{{\n{text}\n}}\n", encoding="utf-8")
     return path
 

@@ -1,5 +1,6 @@
 """The questions that tests and scripts put to a Codex binary."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -93,6 +94,23 @@ class Codex:
         """Why Codex refuses the configuration, if it does. Nothing that the tree names is started."""
         done = self.run(tree, "features", "list", cwd=cwd)
         return error_text(done.stderr) if done.returncode else None
+
+    def interactive_error(self, tree: Path) -> str | None:
+        """Why the interactive CLI stops before it takes over the terminal, if it does."""
+        import pty
+
+        ours, its = pty.openpty()
+        argv = isolated(tree, [self.binary], own_processes=True)
+        variables = environment(tree) | {"TERM": "xterm"}
+        process = subprocess.Popen(argv, cwd=tree / "project", env=variables, stdin=its, stdout=its, stderr=its)
+        os.close(its)
+        output = b""
+        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):  # raised once it has exited
+            while b"\x1b" not in output:
+                output += terminal.read(4096)
+        process.kill()
+        process.wait()
+        return None if b"\x1b" in output else error_text(output.decode())
 
     def warnings(self, tree: Path, cwd: str = "project") -> list[str]:
         """What Codex says when a session starts. This does start the tree's MCP servers."""

@@ -7,10 +7,13 @@ from pathlib import Path
 TIMEOUT = 60
 
 
-def isolated(tree: Path, argv: Sequence[str], *, loopback: bool = False) -> list[str]:
-    """`argv` in a new network namespace, whose only interface is down unless `loopback` asks for it."""
+def isolated(tree: Path, argv: Sequence[str], *, loopback: bool = False, own_processes: bool = False) -> list[str]:
+    """`argv` in a new network namespace, whose only interface is down unless `loopback` asks for it.
+
+    With `own_processes`, all that it starts ends with it, a daemon too.
+    """
     setup = ["ip link set lo up"] if loopback else []
-    unshare = ["unshare", "--net"]
+    unshare = ["unshare", "--net", *(["--pid", "--kill-child"] if own_processes else [])]
     if os.geteuid() != 0:
         # Posing as root would clash with root's own Codex folders in /tmp. The sandbox refuses leftover capabilities.
         unshare += ["--map-current-user", "--keep-caps"]

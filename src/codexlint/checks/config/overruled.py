@@ -63,7 +63,7 @@ def _beaten_in_own_file(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
     for table, loser, winner in rivals:
         lost, won = file.root.get(*table, loser), file.root.get(*table, winner)
         if lost and won and explained.isdisjoint((lost.place, won.place)):
-            fix = builders.remove(file, (*table, loser), "it may be the one that was meant")
+            fix = builders.remove(file, (*table, loser))
             yield _cancelled(lost, f"`{winner}` in the same file wins", won)._replace(fix=fix)
 
 
