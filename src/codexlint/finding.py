@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     witness: tuple[str, ...] | None = None  # a command that really gets the decision that the message speaks of
     fix: Fix | None = None
+    other_fixes: tuple[Fix, ...] = ()  # what --interactive offers besides
     audit: bool = False  # shown only under --audit
     schema_dependent: bool = False  # rests on a release's key table, so it cannot be certain for a newer release
     explains: tuple[Span, ...] = ()  # other checks' findings within these spans follow from this one

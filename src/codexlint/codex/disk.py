@@ -1,4 +1,4 @@
-"""The one place that reads the disk. An editor's unsaved buffers lie over it."""
+"""The one place that reads the disk. Unsaved buffers and unwritten fixes lie over it."""
 
 import codecs
 import os
@@ -6,25 +6,16 @@ import shutil
 import stat
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
+from codexlint.codex import chezmoi
+from codexlint.codex.file_system import Entry as Entry
+from codexlint.codex.file_system import FileSystem
+from codexlint.codex.private_files import is_private
 from codexlint.syntax.source import EncodingError, LimitError, ParseError, Source
 from codexlint.syntax.tree import Document
 
 MAX_FILE_BYTES = 1024 * 1024
-_LONGEST_PATH = 4096
-_NEVER_OPENED = ("auth.json", ".credentials.json", "history.jsonl")
-
-
-class Entry(NamedTuple):
-    """A name in a folder. `is_file` and `is_folder` follow links."""
-
-    name: str
-    path: str
-    is_file: bool
-    is_folder: bool
-    is_link: bool = False
-    is_dangling: bool = False
+_ABSENT = (FileNotFoundError, NotADirectoryError, ValueError)  # a path from a config file may hold a NUL
 
 
 @lru_cache(maxsize=4096)
@@ -45,27 +36,42 @@ class Disk:
     """One look at the file system. Make a new one to see changes.
 
     `overlay` holds texts that stand in for files. A file that is as `earlier` read it is not parsed again.
+    In chezmoi's copy of a home, files answer to the names that they will have.
     """
 
-    def __init__(self, overlay: Mapping[str, str] | None = None, *, earlier: "Disk | None" = None) -> None:
+    def __init__(
+        self,
+        overlay: Mapping[str, str] | None = None,
+        *,
+        earlier: "Disk | None" = None,
+        files: FileSystem | None = None,
+    ) -> None:
         self.overlay = dict(overlay or {})
+        self.sources: dict[str, Source] = {}  # every file read as text so far
+        self.unchecked: dict[tuple[str, str], LimitError] = {}  # what could not be read or listed in full
+        self.looked_at: set[str] = set()  # every path that was asked about, missing ones too
+        self._files = files or FileSystem()
         self._reusable = dict(earlier.sources) if earlier else {}
-        self._overlay = {path: text.encode(errors="surrogateescape") for path, text in (overlay or {}).items()}
         # A buffer may never have been saved, and its folders never made.
-        self._unsaved = {place for path in self._overlay for place in ancestors(path)}
+        self._unsaved = {place for path in self.overlay for place in ancestors(path)}
         self._listings: dict[str, list[Entry]] = {}
+        self._statuses: dict[str, os.stat_result | None] = {}
         self._real_paths: dict[str, str] = {}
         self._refusals: dict[str, ParseError] = {}
-        self.sources: dict[str, Source] = {}  # every file read as text so far
 
     def with_overlay(self, overlay: Mapping[str, str]) -> "Disk":
         """A fresh look, with more texts laid over it."""
-        disk = Disk({**self.overlay, **overlay})
+        disk = Disk({**self.overlay, **overlay}, files=self._files)
         disk._reusable = {**self._reusable, **self.sources}
         return disk
 
+    def report_unchecked(self, error: LimitError) -> None:
+        """Have `file-not-checked` report something. `read`, `document` and `entries` do this by themselves."""
+        self.unchecked.setdefault((error.span.path, error.message), error)
+
     def read(self, path: str, *, lossy: bool = False) -> Source | None:
         """A file's text, or None if nothing is there. Raises ParseError for what is not UTF-8 text, unless `lossy`."""
+        path = self._stored(path)
         if path in self._refusals and not lossy:
             raise self._refusals[path].with_traceback(None)
         if path not in self.sources:
@@ -76,12 +82,14 @@ class Disk:
                 self.sources[path] = known if known and known.text == text else Source(path, text)
             except ParseError as error:
                 self._refusals[path] = error
+                if isinstance(error, LimitError):
+                    self.report_unchecked(error)
                 raise
         return self.sources[path]
 
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """Raises LimitError for whatever cannot or must not be read."""
-        data = self._overlay[path] if path in self._overlay else _read_file(path, limit + 1)
+        data = self._first_bytes(self._stored(path), limit + 1)
         if data and len(data) > limit:
             raise LimitError.of(path, f"it is larger than the limit of {limit // 1024**2} MiB")
         return data
@@ -91,7 +99,11 @@ class Disk:
             source = self.read(path)
         except ParseError as error:
             return Document.empty(error.span.source, error)
-        return parse(source) if source else None
+        document = parse(source) if source else None
+        for found in document.errors if document else ():
+            if isinstance(found, LimitError):
+                self.report_unchecked(found)
+        return document
 
     def text(self, path: str) -> str:
         """The text of a small file whose faults are not ours to report, such as `.git`."""
@@ -101,57 +113,72 @@ class Disk:
             return ""
 
     def head(self, path: str) -> bytes:
-        """The first bytes of a file that may be of any size."""
+        """The first bytes of a file as it is saved. It may be of any size."""
         try:
-            return _read_file(path, 256) or b""
+            return self._saved_bytes(self._stored(path), 256) or b""
         except ParseError:
             return b""
 
     def entries(self, folder: str) -> list[Entry]:
         """What a folder holds, in the byte order of the names. Empty if it is missing or cannot be listed."""
+        folder = self._stored(folder)
         if folder not in self._listings:
-            found = {entry.name: entry for entry in self.scan(folder)}
-            for path in self._unsaved:
-                parent, name = os.path.split(path)
-                if parent == folder and name and name not in found:
-                    found[name] = Entry(name, path, is_file=path in self._overlay, is_folder=path not in self._overlay)
-            self._listings[folder] = [found[name] for name in sorted(found, key=os.fsencode)]
+            self.looked_at.add(folder)
+            try:
+                found = self.scan(folder)
+            except LimitError as error:
+                self.report_unchecked(error)
+                found = []
+            self._listings[folder] = sorted(found, key=lambda entry: os.fsencode(entry.name))
         return self._listings[folder]
 
     def scan(self, folder: str) -> list[Entry]:
-        """`entries` in any order and not remembered, for walking a large tree."""
+        """`entries` in any order and not remembered, for walking a large tree. Raises LimitError."""
         try:
-            with os.scandir(folder) as entries:
-                return list(map(_entry, entries))
-        except (OSError, ValueError):
-            return []
+            found = self._files.scan(folder)
+        except _ABSENT:
+            found = []
+        except OSError as error:
+            raise LimitError.of(folder, f"it cannot be listed ({error.strerror})") from None
+        if folder in self._unsaved:
+            saved = {entry.path for entry in found}
+            inner = (path for path in self._unsaved - saved if os.path.dirname(path) == folder != path)
+            found += (Entry(os.path.basename(at), at, at in self.overlay, at not in self.overlay) for at in inner)
+        if chezmoi.source_folder(folder):
+            return [entry._replace(name=chezmoi.target_name(entry.name)) for entry in found]
+        return found
 
     def status(self, path: str) -> os.stat_result | None:
-        try:
-            return os.stat(path)
-        except (OSError, ValueError):
-            return None
+        if path not in self._statuses:
+            self.looked_at.add(path)
+            try:
+                self._statuses[path] = self._files.status(self._stored(path))
+            except (OSError, ValueError):
+                self._statuses[path] = None
+        return self._statuses[path]
 
     def size(self, path: str) -> int:
-        if path in self._overlay:
-            return len(self._overlay[path])
-        status = self.status(path)
-        return status.st_size if status else 0
+        path = self._stored(path)
+        if path in self.overlay:
+            return len(self.overlay[path].encode(errors="surrogateescape"))
+        return self._files.size(path) if self.status(path) else 0
 
     def exists(self, path: str) -> bool:
-        return path in self._unsaved or os.path.exists(path)
+        return path in self._unsaved or self.status(path) is not None
 
     def is_file(self, path: str) -> bool:
-        return path in self._overlay or os.path.isfile(path)
+        return path in self.overlay or stat.S_ISREG(self._mode(path))
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path) or (path in self._unsaved and path not in self._overlay)
+        return stat.S_ISDIR(self._mode(path)) or (path in self._unsaved and path not in self.overlay)
 
     def is_link(self, path: str) -> bool:
-        return os.path.islink(path)
+        return self._files.is_link(self._stored(path))
 
     def is_executable(self, path: str) -> bool:
-        return self.is_file(path) and os.access(path, os.X_OK)
+        path = self._stored(path)
+        is_marked = chezmoi.source_folder(path) is not None and chezmoi.is_executable(os.path.basename(path))
+        return self.is_file(path) and (is_marked or self._files.is_executable(path))
 
     def is_locked(self, folder: str) -> bool:
         """Whether a folder is there, but closed to us."""
@@ -167,8 +194,18 @@ class Disk:
 
     def real(self, path: str) -> str:
         if path not in self._real_paths:
-            self._real_paths[path] = path if "\0" in path or len(path) > _LONGEST_PATH else os.path.realpath(path)
+            self._real_paths[path] = self._files.real(self._stored(path))
         return self._real_paths[path]
+
+    def as_listed(self, path: str) -> str:
+        """A path in the letter case that its folders list. On a disk that ignores case, any other also opens it."""
+        folder, name = os.path.split(path)
+        if not name:
+            return path
+        if name != name.swapcase() and self.is_same(path, os.path.join(folder, name.swapcase())):
+            listed = [entry.name for entry in self.entries(folder) if entry.name.casefold() == name.casefold()]
+            name = listed[0] if len(listed) == 1 else name
+        return os.path.join(self.as_listed(folder), name)
 
     def repository(self, folder: str) -> str | None:
         """The git checkout that a folder is in."""
@@ -178,30 +215,38 @@ class Disk:
         """Where PATH finds a program."""
         return shutil.which(name)
 
+    def _mode(self, path: str) -> int:
+        status = self.status(path)
+        return status.st_mode if status else 0
 
-def _entry(found: os.DirEntry[str]) -> Entry:
-    if not found.is_symlink():
-        return Entry(found.name, found.path, found.is_file(), found.is_dir())
-    is_dangling = not os.path.lexists(os.path.realpath(found))
-    return Entry(found.name, found.path, os.path.isfile(found), os.path.isdir(found), True, is_dangling)
+    def _stored(self, path: str) -> str:
+        """Where a file really is: in chezmoi's copy of a home, its name may carry attributes."""
+        if path in self.overlay or chezmoi.source_folder(path) in (None, path):
+            return path
+        folder, name = os.path.split(path)
+        named = (entry.path for entry in self.entries(folder) if entry.name == name)
+        return next(named, os.path.join(self._stored(folder), name))
 
+    def _first_bytes(self, path: str, most: int) -> bytes | None:
+        if path in self.overlay:
+            return self.overlay[path].encode(errors="surrogateescape")
+        return self._saved_bytes(path, most)
 
-def _read_file(path: str, most: int) -> bytes | None:
-    try:
-        status = os.stat(path)
-        if stat.S_ISDIR(status.st_mode):
-            raise ParseError(Source(path).span(), "this is a folder, not a file")
-        if not stat.S_ISREG(status.st_mode):
-            raise LimitError.of(path, "it is a pipe, socket or device, not a regular file")
-        if os.path.basename(os.path.realpath(path) if os.path.islink(path) else path) in _NEVER_OPENED:
-            raise LimitError.of(path, "it leads to Codex's credentials or history, which codexlint never opens")
-        # Files under /proc claim to be empty, and some never end: so read no more than the claim.
-        with open(path, "rb") as file:
-            return file.read(min(status.st_size, most))
-    except (FileNotFoundError, NotADirectoryError, ValueError):  # a path from a config file may hold a NUL
-        return None
-    except OSError as error:
-        raise LimitError.of(path, f"it cannot be read ({error.strerror})") from None
+    def _saved_bytes(self, path: str, most: int) -> bytes | None:
+        self.looked_at.add(path)
+        try:
+            status = self._files.status(path)
+            if stat.S_ISDIR(status.st_mode):
+                raise ParseError(Source(path).span(), "this is a folder, not a file")
+            if not stat.S_ISREG(status.st_mode):
+                raise LimitError.of(path, "it is a pipe, socket or device, not a regular file")
+            if is_private(self.real(path), status):
+                raise LimitError.of(path, "it leads to credentials, a transcript or a log, which codexlint never opens")
+            return self._files.read(path, most)
+        except _ABSENT:
+            return None
+        except OSError as error:
+            raise LimitError.of(path, f"it cannot be read ({error.strerror})") from None
 
 
 def _decoded(path: str, data: bytes, *, lossy: bool) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
 from codexlint.codex import paths
@@ -11,6 +11,7 @@ from codexlint.codex.config.merge import merge_all
 from codexlint.codex.disk import Disk, is_within
 from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import Release
+from codexlint.syntax.source import COMMAND_LINE
 from codexlint.syntax.tree import Node
 
 T = TypeVar("T")
@@ -57,6 +58,10 @@ class Setup:
         """The setup once the user trusts the project."""
         return self.replace(invocation=self.invocation._replace(assume_trust=True))
 
+    def without_project(self) -> "Setup":
+        """The setup in the same folder, trusted, if the project had no `.codex`."""
+        return self.replace(invocation=self.invocation._replace(assume_trust=True, has_project_layers=False))
+
     def layer(self, kind: Kind) -> Layer | None:
         """The highest layer of a kind that loads."""
         return next((layer for layer in reversed(self.layers) if layer.kind == kind), None)
@@ -74,6 +79,9 @@ class Setup:
     @property
     def is_intact(self) -> bool:
         """Whether every layer could be read in full. If not, nothing follows from a setting's absence."""
+        home = self.layer("home")
+        if self.invocation.is_copy and self.invocation.profile and home and not self.disk.exists(home.path):
+            return False  # the copy leaves out the config that its profiles build on
         return not any(layer.document.errors for layer in self.layers)
 
     @property
@@ -103,31 +111,56 @@ class Setup:
 
     def resolve(self, node: Node) -> str:
         """Where a path setting leads."""
-        return paths.resolve(str(node.value), os.path.dirname(node.span.path), self.invocation.user_home)
+        invocation = self.invocation
+        folder = os.path.dirname(node.span.path) if node.span.source.is_file else invocation.cwd
+        return paths.resolve(
+            str(node.value), folder or invocation.user_home, invocation.user_home, self.release.platform
+        )
 
     def can_look_up(self, path: str) -> bool:
         """Whether what is, or is not, at a path here says anything about the machine that Codex runs on."""
-        return self.is_live or is_within(path, self.boundary or self.invocation.system_dir)
+        if self.is_live and self.release.platform.is_host:
+            return True
+        own = (self.boundary, self.invocation.system_dir, self.live_home, self.is_live and self.invocation.codex_home)
+        return any(is_within(path, folder) for folder in own if folder)
 
-    @property
+    @cached_property
     def boundary(self) -> str | None:
-        """The folder that a project or a copied home may call its own."""
+        """The folder that a project or a copied home may call its own: its repository, or else only itself."""
         if self.project:
-            return min(self.project.root, self.project.repository or self.project.root, key=len)
-        if self.invocation.is_copy and self.invocation.codex_home:
-            return self.disk.repository(self.invocation.codex_home) or os.path.dirname(self.invocation.codex_home)
-        return None
+            own = self.project.folders[-1]
+            around = min(self.project.root, self.project.repository or self.project.root, key=len)
+        elif self.invocation.is_copy and self.invocation.codex_home:
+            own = self.invocation.codex_home
+            around = self.disk.repository(own) or own
+        else:
+            return None
+        # Some people keep their whole folder in git, which does not make a download inside it theirs.
+        return own if is_within(self.disk.real(self.invocation.user_home), around) else around
 
     def is_foreign(self, path: str) -> bool:
         """Whether a project leads to this file, by a link or a path, from outside itself. It may be anything."""
-        if self.boundary is None:
+        if self.boundary is None or path == COMMAND_LINE:
             return False
-        main_checkout = self.project.in_main_checkout(self.boundary) if self.project else self.boundary
         real = self.disk.real(path)
-        if is_within(real, self.boundary) or is_within(real, self.disk.real(main_checkout)):
+        if any(is_within(real, place) for place in self._own_places):
             return False
-        layer = self.layer_of(path)
-        return layer is None or layer.kind == "project" or (self.invocation.is_copy and layer.kind != "system")
+        if layer := self.layer_of(path):
+            return layer.kind == "project" or (self.invocation.is_copy and layer.kind not in ("system", "managed"))
+        return not (self.is_live and is_within(path, os.path.join(self.invocation.user_home, ".agents")))
+
+    @cached_property
+    def _own_places(self) -> list[str]:
+        """The boundary, and what Codex itself reads beside it."""
+        boundary = self.boundary or ""
+        if self.project is None:
+            return [boundary, os.path.join(os.path.dirname(boundary), ".agents")]
+        names = (".codex", ".agents", "AGENTS.md", "AGENTS.override.md")
+        places = [boundary, *(os.path.join(folder, name) for folder in self.project.folders for name in names)]
+        # A `.git` file can name any folder as the main checkout.
+        if self.disk.is_folder(os.path.join(self.project.main_checkout or boundary, ".git", "worktrees")):
+            places.append(self.disk.real(self.project.in_main_checkout(boundary)))
+        return places
 
 
 def derived(compute: Callable[[Setup], T]) -> Callable[[Setup], T]:

@@ -26,6 +26,11 @@ _PATIENCE = 0.5  # seconds before a progress bar appears
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a Codex home, a project or a file; default: what Codex loads here")
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--all-projects", action="store_true", help="also check every project that the home trusts")
     add("--stdin-filename", metavar="PATH", help="check standard input as if it were saved at PATH")
     add("--format", choices=_FORMATS, default="text")

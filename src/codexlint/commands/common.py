@@ -6,42 +6,38 @@ import os
 from codexlint.codex.config.layers import is_profile_name
 from codexlint.codex.disk import Disk
 from codexlint.codex.invocation import Invocation
-from codexlint.codex.platform import Platform, host_platform
+from codexlint.codex.platform import Platform, host_platform, system_folder
 from codexlint.codex.release import is_version
 from codexlint.codex.setup import Scope, Setup
+from codexlint.engine.host import Host, this_host
 from codexlint.engine.loading import invocation_at, load, load_invocation
 from codexlint.engine.options import Options
-from codexlint.engine.targets import Host
 from codexlint.engine.version import default_version
 
 
 def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
-    system_dir = os.path.join(os.environ.get("PROGRAMDATA", ""), "OpenAI", "Codex") if os.name == "nt" else "/etc/codex"
-    group = parser.add_argument_group("which Codex")
-    group.add_argument("--profile", metavar="NAME", type=_profile, help="as for `codex --profile NAME`")
-    group.add_argument("--codex-version", metavar="X", type=_version, help="default: the installed release")
-    group.add_argument(
-        "--platform", choices=[one.value for one in Platform], default=host_platform(), help="default: this machine"
-    )
-    group.add_argument("--system-dir", metavar="DIR", default=system_dir, help="default: %(default)s")
-    group.add_argument("--as", dest="role", choices=("home", "project"), help="what a folder stands for")
+    add = parser.add_argument_group("which Codex").add_argument
+    add("--profile", metavar="NAME", type=_profile, help="as for `codex --profile NAME`")
+    add("--codex-version", metavar="X", type=_version, help="default: the installed release")
+    add("--platform", choices=[one.value for one in Platform], default=host_platform(), help="default: this machine")
+    add("--system-dir", metavar="DIR", type=user_path, help=f"default: {system_folder()}")
+    add("--as", dest="role", choices=("home", "project"), help="what a folder or file stands for")
+    add("--codex-args", metavar="ARG", nargs="*", help="Codex's own command line; it takes all that follows")
     parser.set_defaults(select=[], ignore=[], audit=False, no_ignores=False)
 
 
+def user_path(written: str) -> str:
+    """An absolute path. Windows shells, and all shells after `=`, leave `~` as it is."""
+    return os.path.abspath(os.path.expanduser(written))
+
+
 def host_of(arguments: argparse.Namespace) -> Host:
-    user_home = os.path.abspath(os.path.expanduser("~"))
-    chosen = os.environ.get("CODEX_HOME")
-    return Host(
-        cwd=os.getcwd(),
-        user_home=user_home,
-        user_name=os.environ.get("USER") or os.environ.get("USERNAME") or "",
-        # Codex resolves the links in a home that was set, and not in the default one. Trust keys depend on that.
-        codex_home=os.path.realpath(chosen) if chosen else os.path.join(user_home, ".codex"),
-        system_dir=os.path.abspath(arguments.system_dir),
+    return this_host(
         platform=Platform(arguments.platform),
+        system_dir=arguments.system_dir,
         profile=arguments.profile,
-        role=arguments.role,
-    )
+        codex_args=arguments.codex_args,
+    )._replace(role=arguments.role, honour_gitignore=not arguments.no_ignores, audit=arguments.audit)
 
 
 def options_of(arguments: argparse.Namespace, disk: Disk) -> Options:

@@ -9,11 +9,12 @@ from codexlint.codex.setup import Scope, Setup
 from codexlint.engine.options import Options
 from codexlint.engine.targets import Host, Target, find_targets
 from codexlint.engine.version import Version, choose_version
+from codexlint.redaction import watch
 
 
 def load(path: str | None, host: Host, options: Options, disk: Disk) -> Setup:
     """What Codex loads at a path, or in the working folder, with the trust that it really has."""
-    return load_invocation(invocation_at(path, host, disk), Scope(), options, disk)
+    return watch(load_invocation(invocation_at(path, host, disk), Scope(), options, disk))
 
 
 def setups_of(target: Target, options: Options, disk: Disk) -> list[Setup]:

@@ -87,6 +87,7 @@ def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool
     disk = shared.with_overlay({})
     result = _check_target(target, options, disk)
     shared.sources.update(item for item in disk.sources.items() if keeps_all or item[0] not in result.files)
+    shared.looked_at.update(disk.looked_at if keeps_all else ())
     return result
 
 
@@ -134,11 +135,17 @@ def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]
             tree = setup.invocation.cwd or setup.invocation.codex_home
             crashes.append(f"the check {check.id} crashed with {type(error).__name__} on {tree}")
             continue
-        findings += [finding._replace(check=check.id) for finding in found[:MAX_FINDINGS]]
+        findings += [_without_fileless_fix(finding)._replace(check=check.id) for finding in found[:MAX_FINDINGS]]
         if found[MAX_FINDINGS:]:
             message = f"`{check.id}` stopped here, at the limit of {MAX_FINDINGS:,} findings"
             findings.append(Finding(found[-1].span, "error", "advice", message, check=NOT_CHECKED))
     return findings
+
+
+def _without_fileless_fix(finding: Finding) -> Finding:
+    edits = [edit for fix in (finding.fix, *finding.other_fixes) if fix for edit in fix.edits]
+    is_in_files = finding.span.source.is_file and all(edit.span.source.is_file for edit in edits)
+    return finding if is_in_files else finding._replace(fix=None, other_fixes=())
 
 
 def _without_repeats(batches: Iterable[list[Finding]]) -> list[Finding]:

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from codexlint.codex.config.layers import LAYER_CONTENTS, profile_names
 from codexlint.codex.disk import Disk, ancestors, is_within
 from codexlint.codex.invocation import Invocation
-from codexlint.codex.platform import Platform
 from codexlint.codex.setup import Scope
+from codexlint.engine.host import Host as Host
 from codexlint.engine.walk import LAYER_NAMES, layer_folders
 from codexlint.errors import CannotRunError
 from codexlint.syntax.source import BOM
@@ -18,28 +18,6 @@ from codexlint.syntax.toml import parse_toml
 _HOME_CONTENTS = ("auth.json", "history.jsonl", "version.json", "models_cache.json", ".sandbox_migration")
 # Tables that Codex writes into the home's config, and into no other.
 _HOME_TABLE = r"(?m)^\[(?:notice|marketplaces|tui\.model_availability_nux)[.\]]"
-
-
-class Host(NamedTuple):
-    """The surroundings of a run, and the options that stand in for them."""
-
-    cwd: str
-    user_home: str
-    user_name: str
-    codex_home: str  # as Codex spells it, whether or not it exists
-    system_dir: str
-    platform: Platform
-    profile: str | None = None
-    role: Literal["home", "project"] | None = None
-    honour_gitignore: bool = True
-
-    def invocation(self, disk: Disk, cwd: str | None = None) -> Invocation:
-        home = self.codex_home if disk.is_folder(self.codex_home) else None
-        return Invocation(self.user_home, home, self.system_dir, cwd, self.profile, self.user_name, self.platform)
-
-    @property
-    def own_folders(self) -> tuple[str, ...]:
-        return self.codex_home, self.system_dir, os.path.join(self.user_home, ".agents")
 
 
 class Target(NamedTuple):
@@ -67,7 +45,10 @@ def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: 
 
 def here(host: Host, disk: Disk) -> Target:
     """What Codex started in the working folder would load."""
-    return Target((host.invocation(disk, disk.real(host.cwd))._replace(is_here=True),))
+    folder = os.path.join(host.cwd, (host.arguments and host.arguments.cwd) or "")
+    if not disk.is_folder(folder):
+        raise CannotRunError(f"{folder}: no such folder, so Codex will not start there")
+    return Target((host.invocation(disk, disk.real(folder))._replace(is_here=True),))
 
 
 def home(host: Host, disk: Disk, copy: str | None = None) -> Target:

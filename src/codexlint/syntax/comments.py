@@ -21,6 +21,10 @@ class IgnoreComment(NamedTuple):
     last_line: int
 
 
+def comments_in(span: Span) -> list[str]:
+    return [token for token in re.findall(_TOKEN, span.text, re.DOTALL) if token[0] == "#"]
+
+
 def ignore_comments(source: Source) -> Iterator[IgnoreComment]:
     """A comment covers the statement on its own line, or else the next one, up to where its brackets close."""
     waiting: list[re.Match[str]] = []

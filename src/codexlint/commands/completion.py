@@ -1,0 +1,27 @@
+"""`codexlint completion`."""
+
+import argparse
+from importlib import import_module
+
+import shtab
+
+from codexlint.commands import COMMANDS, check
+from codexlint.report.terminal import show_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    parser = argparse.ArgumentParser(prog="codexlint")
+    check.add_options(parser)
+    subcommands = parser.add_subparsers()
+    for name, purpose in COMMANDS.items():
+        import_module(f"codexlint.commands.{name}").add_arguments(subcommands.add_parser(name, help=purpose))
+    for command in (parser, *subcommands.choices.values()):
+        for action in command._actions:
+            if action.metavar in ("PATH", "FILE", "DIR"):
+                action.complete = shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
+    show_text(shtab.complete(parser, arguments.shell))
+    return 0
