@@ -4,6 +4,7 @@ import re
 
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Related
+from codexlint.fixes.model import Fix
 from codexlint.redaction import hiding, redact_command, redact_text
 from codexlint.syntax.source import Source, Span
 
@@ -30,6 +31,9 @@ def redact(finding: Finding, setup: Setup) -> Finding:
             text = _QUOTE.sub(lambda quote: redact_text(quote[0]), text)
         return hide(text)
 
+    def clean_fix(fix: Fix) -> Fix:
+        return fix._replace(title=clean(fix.title), unsafe=clean(fix.unsafe), still_holds=clean(fix.still_holds))
+
     return finding._replace(
         message=clean(finding.message),
         help=clean(finding.help),
@@ -37,7 +41,7 @@ def redact(finding: Finding, setup: Setup) -> Finding:
         cause=clean(finding.cause),
         related=tuple(Related(place, clean(label)) for place, label in finding.related),
         witness=finding.witness and tuple(map(hide, redact_command(finding.witness))),
-        fix=finding.fix and finding.fix._replace(title=clean(finding.fix.title), unsafe=clean(finding.fix.unsafe)),
+        fix=finding.fix and clean_fix(finding.fix),
     )
 
 

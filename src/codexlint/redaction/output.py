@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 NOT_SHOWN = "(not shown)"
 _PROSE = (".md", ".txt")
-_EXACT_FIELDS = ("path", "folder", "hash")  # a program must be able to use these
+_EXACT_FIELDS = ("path", "uri", "folder", "hash", "markdown")  # what a program must be able to use, or is our own
 
 
 class _Watched(NamedTuple):

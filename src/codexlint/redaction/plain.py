@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 _RUN = re.compile(r"[^\W_]+")
-_COLOUR_OR_TIME = r"#[0-9A-Fa-f]{6}|\d{4}-\d\d-\d\dT[\d:.+-]+Z?"
+# Short options, a colour, a time.
+_PLAIN_WHOLE = r"-[A-Za-z]{1,6}|#[0-9A-Fa-f]{6}|\d{4}-\d\d-\d\dT[\d:.+-]+Z?"
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
@@ -36,7 +37,7 @@ _NUMBERED = frozenset(
 
 def is_plain(word: str) -> bool:
     """Whether all that stands between a word's punctuation is made of words, numbers and versions."""
-    if re.fullmatch(_COLOUR_OR_TIME, word):
+    if re.fullmatch(_PLAIN_WHOLE, word):
         return True
     if re.search(r"[^\W_](?:[!^]+|#(?![a-z]{3})|\$\$+|[*%][*%!#$]*(?=[a-z]))[^\W_]", word):
         return False

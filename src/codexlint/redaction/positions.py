@@ -9,7 +9,7 @@ from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_tokens, is_reference, is_secret_name
 from codexlint.redaction.words import Range, blanked, hidden_in, is_harmless, redact_command, redact_text
 from codexlint.syntax.json import parse_json
-from codexlint.syntax.source import Edit, Source, per_source
+from codexlint.syntax.source import Edit, Source, Span, per_source
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import KeyPath
 
@@ -45,20 +45,14 @@ def redact_source(source: Source) -> str:
 
 
 def reveals_secret(edits: Iterable[Edit]) -> bool:
-    """Whether the new text of one file's edits holds anything that would be masked in the edited file."""
-    ordered = sorted(edits, key=lambda edit: (edit.span.start, edit.span.end))
-    if not any(edit.text.strip() for edit in ordered):
-        return False
-    source = ordered[0].span.source
-    text, done, added = "", 0, []
-    for span, new in ordered:
-        text += source.text[done : span.start]
-        added.append((len(text), new))
-        text += new
-        done = max(done, span.end)
-    shown = redact_source(Source(source.path, text + source.text[done:]))
-    known = known_secrets(source)  # the edit may take away the name that marked a secret
-    return any(not shown.startswith(new, start) or known.hide(new) != new for start, new in added)
+    """Whether the new text of a fix holds anything that is masked, by itself or where it was taken from."""
+    edits = list(edits)
+    taken = {piece for span, _ in edits for piece in _hidden_within(span)}
+    known = [known_secrets(source) for source in {span.source for span, _ in edits}]
+    return any(
+        hidden_in(new) or any(piece in new for piece in taken) or any(one.find(new) for one in known)
+        for _, new in edits
+    )
 
 
 @per_source
@@ -93,6 +87,11 @@ def _ranges(source: Source) -> tuple[list[Range], list[Range]]:
     for start, end in shown:
         is_shown[start:end] = b"\1" * (end - start)
     return [part for whole in hidden for part in _outside(whole, is_shown, source.text)], shown
+
+
+def _hidden_within(span: Span) -> Iterator[str]:
+    masks = re.compile(r"\*+").finditer(redact_source(span.source), span.start, span.end)
+    return (text for mask in masks if (text := span.source.text[mask.start() : mask.end()]) != mask[0])
 
 
 def _outside(whole: Range, is_shown: bytearray, text: str) -> Iterator[Range]:

@@ -3,11 +3,11 @@
 from codexlint.finding import Finding
 from codexlint.report.model import Report
 from codexlint.report.places import bounds, relative
-from codexlint.report.terminal import printable
+from codexlint.report.terminal import line, plain, printable
 
 
 def concise_report(report: Report) -> str:
-    return "".join(printable(_concise_row(finding, report.cwd)) + "\n" for finding in report.findings)
+    return plain(line(_concise_row(finding, report.cwd)) for finding in report.findings)
 
 
 def _concise_row(finding: Finding, cwd: str) -> str:

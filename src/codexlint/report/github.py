@@ -4,7 +4,7 @@ from codexlint.finding import Finding
 from codexlint.report.model import Report, details
 from codexlint.report.places import bounds
 from codexlint.report.repository import RepositoryPaths
-from codexlint.report.terminal import printable
+from codexlint.report.terminal import line, plain, printable
 from codexlint.wording import counted
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
@@ -13,9 +13,9 @@ _GITHUB_MESSAGE_LIMIT = 4096
 
 def github_report(report: Report) -> str:
     """Workflow commands. A runner keeps only the first few of each level, so a total follows them."""
-    paths = RepositoryPaths(report)
+    paths = report.repository
     rows = [_annotation(finding, paths) for finding in report.findings]
-    return "".join(f"{row}\n" for row in (*rows, f"codexlint: {counted(len(rows), 'finding')}"))
+    return plain(map(line, (*rows, f"codexlint: {counted(len(rows), 'finding')}")))
 
 
 def _annotation(finding: Finding, paths: RepositoryPaths) -> str:

@@ -23,6 +23,11 @@ def bounds(span: Span, encoding: str = "utf-32") -> Bounds:
     return Bounds(*_position(span.source, span.start, encoding), *_position(span.source, span.end, encoding))
 
 
+def is_whole_file(span: Span) -> bool:
+    """Whether there is no line to point at."""
+    return not span.source.text or span.end == 0
+
+
 def relative(path: str, folder: str) -> str:
     """From the folder, if the path is within it."""
     return os.path.relpath(path, folder) if is_within(path, folder) else path

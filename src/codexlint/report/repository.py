@@ -1,22 +1,24 @@
-"""Paths as GitHub reads them: from the root of the repository, with links resolved."""
+"""Paths as code hosts read them: from the root of the repository, with links resolved."""
 
 import os
+from functools import cached_property
 
 from codexlint.codex.disk import Disk, is_within
-from codexlint.report.model import Report
+from codexlint.engine.run import Result
 from codexlint.syntax.source import Source, Span
 
 
 class RepositoryPaths:
-    def __init__(self, report: Report) -> None:
-        self._disk = Disk()
-        self._root = _root(report, self._disk)
+    def __init__(self, result: Result, cwd: str, disk: Disk) -> None:
+        self._result = result
+        self._cwd = cwd
+        self._disk = disk
         self._known: dict[Source, str | None] = {}
 
     def of(self, span: Span) -> str | None:
         """None for a file outside the repository."""
         if span.source not in self._known:
-            self._known[span.source] = self._from_root(span.source)
+            self._known[span.source] = self._from_root(span.source) if span.source.is_file else None
         return self._known[span.source]
 
     def _from_root(self, source: Source) -> str | None:
@@ -28,14 +30,16 @@ class RepositoryPaths:
                 return os.path.relpath(path, self._root).replace(os.sep, "/")
         return None
 
-
-def _root(report: Report, disk: Disk) -> str:
-    """The repository that was checked. Failing that, as for a folder of clones, the working folder."""
-    cwd = disk.real(report.cwd)
-    folders = {disk.real(read.folder) for read in report.result.read if not read.is_context}
-    folders |= {os.path.dirname(disk.real(finding.span.path)) for finding in report.findings}
-    around_cwd = disk.repository(cwd)
-    if around_cwd and any(is_within(folder, around_cwd) for folder in folders):
-        return around_cwd
-    repositories = set(filter(None, map(disk.repository, folders)))
-    return repositories.pop() if len(repositories) == 1 else cwd
+    @cached_property
+    def _root(self) -> str:
+        """The repository that was checked. Failing that, as for a folder of clones, the working folder."""
+        disk = self._disk
+        cwd = disk.real(self._cwd)
+        files = {finding.span.path for finding in self._result.findings if finding.span.source.is_file}
+        folders = {disk.real(read.folder) for read in self._result.read if not read.is_context}
+        folders |= {os.path.dirname(disk.real(path)) for path in files}
+        around_cwd = disk.repository(cwd)
+        if around_cwd and any(is_within(folder, around_cwd) for folder in folders):
+            return around_cwd
+        repositories = set(filter(None, map(disk.repository, folders)))
+        return repositories.pop() if len(repositories) == 1 else cwd

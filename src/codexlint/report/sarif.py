@@ -1,9 +1,6 @@
 """SARIF 2.1.0, within what GitHub code scanning accepts."""
 
-import json
 import os
-import textwrap
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,85 +8,102 @@ from urllib.parse import quote
 
 import sarif_om as om
 
-from codexlint import __version__, catalogue
+from codexlint import __version__
 from codexlint.codex.disk import is_within
-from codexlint.engine.baseline import fingerprint
 from codexlint.finding import Finding
-from codexlint.registry import CHECKS, Check
-from codexlint.report.model import Report, details
+from codexlint.fixes.model import Fix
+from codexlint.redaction import reveals_secret
+from codexlint.registry import CHECKS
+from codexlint.report.model import Report, details, fingerprinted
 from codexlint.report.places import bounds
-from codexlint.report.repository import RepositoryPaths
-from codexlint.report.terminal import printable
-from codexlint.syntax.source import Span
+from codexlint.report.sarif_rules import describe, literal, rule_id
+from codexlint.report.terminal import json_text
+from codexlint.syntax.source import BOM, Source, Span
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _MAX_RESULTS = 25_000  # GitHub rejects a run with more
-_MAX_DESCRIPTION = 1024
-_PROBLEM_SEVERITIES = {"error": "error", "warning": "warning", "note": "recommendation"}
 _HOME = "HOME"  # the base of paths in the user's folder, whose own path the log leaves out
-_BRACES = str.maketrans({"{": "{{", "}": "}}"})  # single ones mark placeholders
 _IN_LINK = str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})
 
 
 def sarif_report(report: Report) -> str:
-    rules = [_rule(CHECKS[check_id]) for check_id in sorted(CHECKS)]
+    findings = report.all_findings
+    usual = {(check.id, check.severity) for check in CHECKS.values()}
+    kinds = sorted(usual | {(finding.check, finding.severity) for finding in findings})
+    described = (describe(CHECKS[check_id], severity) for check_id, severity in kinds)
+    rules = {rule.id: rule for rule in sorted(described, key=lambda rule: rule.id)}
+    tool = om.ToolComponent("codexlint", version=__version__, semantic_version=__version__, rules=list(rules.values()))
     run = om.Run(
-        om.Tool(om.ToolComponent("codexlint", version=__version__, semantic_version=__version__, rules=rules)),
-        results=list(_results(report)),
+        om.Tool(tool),
+        results=list(_results(findings[:_MAX_RESULTS], list(rules), report)),
         column_kind="utf16CodeUnits",
-        invocations=[_invocation(report)],
+        invocations=[_invocation(report, len(findings))],
         original_uri_base_ids={_HOME: om.ArtifactLocation(description=om.Message(text="The user's folder."))},
     )
-    return json.dumps(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA), default=_properties) + "\n"
+    return json_text(_plain(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA)))
 
 
-def _invocation(report: Report) -> om.Invocation:
+def _invocation(report: Report, count: int) -> om.Invocation:
     notices = [om.Notification(_message(crash), level="error") for crash in report.result.crashes]
-    if len(report.findings) > _MAX_RESULTS:
-        text = f"Only the worst {_MAX_RESULTS} of {len(report.findings)} findings are listed."
+    if count > _MAX_RESULTS:
+        text = f"Only the worst {_MAX_RESULTS} of {count} findings are listed."
         notices.append(om.Notification(_message(text), level="warning"))
     return om.Invocation(execution_successful=not report.result.crashes, tool_execution_notifications=notices)
 
 
-def _results(report: Report) -> Iterator[om.Result]:
-    rule_indexes = {check_id: index for index, check_id in enumerate(sorted(CHECKS))}
+def _results(findings: list[Finding], rule_ids: list[str], report: Report) -> Iterator[om.Result]:
+    rule_indexes = {name: index for index, name in enumerate(rule_ids)}
     locations = _Locations(report)
-    occurrences: Counter[tuple[str, str]] = Counter()
-    for finding in report.findings[:_MAX_RESULTS]:
-        mark = fingerprint(finding)
-        occurrences[finding.span.path, mark] += 1
+    for finding, mark in fingerprinted(findings):
+        name = rule_id(CHECKS[finding.check], finding.severity)
         related = locations.related(finding)
         yield om.Result(
             _result_message(finding, related),
-            rule_id=finding.check,
-            rule_index=rule_indexes[finding.check],
+            rule_id=name,
+            rule_index=rule_indexes[name],
             level=finding.severity,
             locations=[locations.of(finding.span)],
             related_locations=related or None,
             # GitHub's own key is left for its upload action, which warns about a value that is not its own.
-            partial_fingerprints={"codexlint/v1": f"{mark}:{occurrences[finding.span.path, mark]}"},
+            partial_fingerprints={"codexlint/v1": mark},
+            fixes=[_fix(finding.fix, locations)] if finding.fix and _can_publish(finding.fix) else None,
             properties={"effect": finding.effect},
         )
+
+
+def _can_publish(fix: Fix) -> bool:
+    """A region cannot cover a byte-order mark, nor lie in a file that does not exist yet."""
+    touches_bom = any(span.start == 0 and span.source.text.startswith(BOM) for span, _ in fix.edits)
+    return bool(fix.edits) and not fix.creates and not touches_bom and not reveals_secret(fix.edits)
+
+
+def _fix(fix: Fix, locations: "_Locations") -> om.Fix:
+    by_file: dict[Source, list[om.Replacement]] = {}
+    for span, text in fix.edits:
+        inserted = om.ArtifactContent(text=text) if text else None
+        by_file.setdefault(span.source, []).append(om.Replacement(_region(span), inserted_content=inserted))
+    changes = [om.ArtifactChange(locations.artifact(source.span()), edits) for source, edits in by_file.items()]
+    title = fix.title if fix.is_safe else f"{fix.title} (unsafe: {fix.unsafe})"
+    return om.Fix(changes, description=_message(title), properties={"safe": fix.is_safe})
 
 
 def _result_message(finding: Finding, related: list[om.Location]) -> om.Message:
     """The first sentence is the alert's title. The details get no full stop, since they may end in a command."""
     title = finding.message if finding.message.endswith((".", "?")) else f"{finding.message}."
     links = [f"See [{other.message.text.translate(_IN_LINK)}]({other.id})." for other in related]
-    return om.Message(text="\n".join([*map(_literal, (title, *details(finding))), *links]))
+    return om.Message(text="\n".join([*map(literal, (title, *details(finding))), *links]))
 
 
 class _Locations:
     def __init__(self, report: Report) -> None:
-        self._paths = RepositoryPaths(report)
+        self._paths = report.repository
         self._user_home = report.user_home
 
     def of(self, span: Span, **fields: Any) -> om.Location:
-        line, column, end_line, end_column = bounds(span, "utf-16")
-        if (line, column) == (end_line, end_column):
-            end_column += 1  # an empty region would highlight nothing
-        region = om.Region(start_line=line, start_column=column, end_line=end_line, end_column=end_column)
-        place = om.PhysicalLocation(artifact_location=self._artifact(span), region=region)
+        region = _region(span)
+        if (region.start_line, region.start_column) == (region.end_line, region.end_column):
+            region.end_column += 1  # an empty region would highlight nothing
+        place = om.PhysicalLocation(artifact_location=self.artifact(span), region=region)
         return om.Location(physical_location=place, **fields)
 
     def related(self, finding: Finding) -> list[om.Location]:
@@ -99,50 +113,40 @@ class _Locations:
             others = tuple(other for other in others if self._paths.of(other.span))
         return [self.of(span, id=number, message=_message(label)) for number, (span, label) in enumerate(others, 1)]
 
-    def _artifact(self, span: Span) -> om.ArtifactLocation:
+    def artifact(self, span: Span) -> om.ArtifactLocation:
         if path := self._paths.of(span):
             return om.ArtifactLocation(uri=_uri(path))
+        if not span.source.is_file:
+            return om.ArtifactLocation(uri=_uri(span.path))
         if is_within(span.path, self._user_home):
             return om.ArtifactLocation(uri=_uri(os.path.relpath(span.path, self._user_home)), uri_base_id=_HOME)
         return om.ArtifactLocation(uri=Path(span.path).as_uri())
 
 
-def _rule(check: Check) -> om.ReportingDescriptor:
-    properties: dict[str, object] = {"precision": "high"}
-    if check.security is None:
-        properties |= {"tags": ["correctness"], "problem.severity": _PROBLEM_SEVERITIES[check.severity]}
-    else:
-        properties |= {"tags": ["security"], "security-severity": f"{check.security:.1f}"}
-    description = _literal(catalogue.description(check.id))
-    return om.ReportingDescriptor(
-        check.id,
-        name=check.id.title().replace("-", ""),
-        short_description=om.MultiformatMessageString(_literal(catalogue.summary(check.id))),
-        full_description=om.MultiformatMessageString(textwrap.shorten(description, _MAX_DESCRIPTION)),
-        help=om.MultiformatMessageString(description, markdown=catalogue.page(check.id).translate(_BRACES)),
-        default_configuration=om.ReportingConfiguration(level=check.severity),
-        properties=properties,
-    )
+def _region(span: Span) -> om.Region:
+    line, column, end_line, end_column = bounds(span, "utf-16")
+    return om.Region(start_line=line, start_column=column, end_line=end_line, end_column=end_column)
 
 
 def _message(text: str) -> om.Message:
-    return om.Message(text=_literal(text))
-
-
-def _literal(text: str) -> str:
-    """`[text](target)` is a link even in plain text."""
-    return printable(text).translate(_BRACES).replace("](", "] (")
+    return om.Message(text=literal(text))
 
 
 def _uri(path: str) -> str:
     return quote(os.fsencode(path.replace(os.sep, "/")))
 
 
-def _properties(element: Any) -> dict[str, object]:
+def _plain(element: Any) -> Any:
     """sarif-om has no serialiser. A level is always written, or a result would inherit its rule's."""
+    if isinstance(element, list):
+        return list(map(_plain, element))
+    if isinstance(element, dict):
+        return {name: _plain(member) for name, member in element.items()}
+    if not hasattr(element, "__attrs_attrs__"):
+        return element
     values = ((field, getattr(element, field.name)) for field in element.__attrs_attrs__)
     return {
-        field.metadata["schema_property_name"]: value
+        field.metadata["schema_property_name"]: _plain(value)
         for field, value in values
         if value is not None and (value != field.default or field.name == "level")
     }

@@ -32,7 +32,7 @@ def line(*pieces: str | Piece, indent: int | None = None) -> Line:
 def printable(text: str) -> str:
     """Without escape sequences, line breaks, bidirectional controls, or the start of a GitHub runner's command."""
     if not text.isprintable():
-        text = "".join(c if c.isprintable() else " " if c in "\t\xa0" else "\ufffd" for c in text)
+        text = "".join(c if c.isprintable() else " " if c in "\t\xa0" else f"<U+{ord(c):04X}>" for c in text)
     return text.replace("##[", "## [")
 
 
@@ -78,6 +78,20 @@ def show_text(text: str, stream: TextIO | None = None) -> None:
     """Text that is already laid out, such as Markdown or generated rules."""
     rows = redact_output()(text).split("\n")
     (stream or sys.stdout).write("\n".join(map(printable, rows)))
+
+
+def show_markdown(page: str, width: int) -> None:
+    """One of codexlint's own pages, rendered. Without colour, backticks are all that marks code, so they stay."""
+    from rich.markdown import Markdown
+
+    terminal = console(sys.stdout)
+    markdown = Markdown(page, code_theme="ansi_dark", hyperlinks=False)
+    for token in (child for block in markdown.parsed for child in block.children or ()):
+        if token.type == "code_inline" and terminal.color_system is None:
+            token.content = f"`{token.content}`"
+    with terminal.capture() as rendered:
+        terminal.print(markdown, width=width)
+    sys.stdout.writelines(f"{row.rstrip()}\n" for row in rendered.get().splitlines())
 
 
 def console(stream: TextIO) -> Console:

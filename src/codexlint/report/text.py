@@ -1,103 +1,81 @@
-"""The report for people: each finding with its excerpt, worst first, and then what was read."""
+"""The report for people: each cause once with its places, worst first, and then what was read."""
 
-import unicodedata
-from collections import Counter
+import os
 from collections.abc import Iterator
 from itertools import groupby
 
-from codexlint.codex.release import releases_for
-from codexlint.finding import SEVERITIES, Finding
-from codexlint.redaction import redact_span
+from codexlint.finding import Finding
+from codexlint.report.excerpt import FRAME, excerpt
+from codexlint.report.folding import Cause, fold
 from codexlint.report.model import Report, details
-from codexlint.report.places import bounds
-from codexlint.report.terminal import Line, line, printable
-from codexlint.syntax.source import Span
-from codexlint.wording import counted, listing
+from codexlint.report.places import bounds, is_whole_file
+from codexlint.report.summary import COLOURS, summary
+from codexlint.report.terminal import Line, line
+from codexlint.wording import written
 
-COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
-_FRAME = "bold blue"
-_IN_FULL = 5  # of one check at one severity; the rest get a line each
-_EXCERPT_WIDTH = 74
-_FOLDERS_NAMED = 4
+__all__ = ["excerpt", "text_report"]
+
+_IN_FULL = {"error": 3, "warning": 2, "note": 1}  # causes of one check; the rest get a line each
+_SPELT_OUT = 3  # further places of one cause that get a line each; more are listed by file
 
 
 def text_report(report: Report) -> Iterator[Line]:
-    for (severity, check), group in groupby(report.findings, key=lambda finding: (finding.severity, finding.check)):
-        findings = list(group)
-        for finding in findings[:_IN_FULL]:
-            yield from _in_full(finding, report)
-        if rest := findings[_IN_FULL:]:
+    for (severity, check), group in groupby(fold(report.findings), lambda one: (one.first.severity, one.first.check)):
+        causes = list(group)
+        for cause in causes[: _IN_FULL[severity]]:
+            yield from _in_full(cause, report)
+        if rest := causes[_IN_FULL[severity] :]:
             yield line((f"{severity}[{check}]", COLOURS[severity]), (f": {len(rest):,} more", "bold"))
-            yield from (line((" --> ", _FRAME), f"{report.place(f.span)}: {f.message}", indent=5) for f in rest)
+            yield from (row for cause in rest for row in _in_brief(cause, report))
             yield line()
-    yield from _what_was_read(report)
-    yield _totals(report)
+    yield from summary(report)
 
 
-def excerpt(span: Span, colour: str) -> Iterator[Line]:
-    """The span's first line, masked and cut to width, with the span underlined."""
-    whole = span.source.line(span.line)
-    start = max(span.start, whole.start)
-    left = whole.start if min(span.end, whole.end) - whole.start <= _EXCERPT_WIDTH else max(whole.start, start - 16)
-    right = min(whole.end, left + _EXCERPT_WIDTH)
-    before = "..." * (left > whole.start) + printable(redact_span(span._replace(start=left, end=start)))
-    end = min(span.end, right)
-    marked = printable(redact_span(span._replace(start=start, end=end)))
-    after = printable(redact_span(span._replace(start=max(end, start), end=right))) + "..." * (right < whole.end)
-    gutter = " " * len(str(span.line))
-    yield line((f"{gutter} |", _FRAME))
-    yield line((f"{span.line} | ", _FRAME), before + marked + after)
-    yield line((f"{gutter} | ", _FRAME), " " * _cells(before), ("^" * max(_cells(marked), 1), colour))
-
-
-def _in_full(finding: Finding, report: Report) -> Iterator[Line]:
-    span, colour = finding.span, COLOURS[finding.severity]
-    gutter = " " * len(str(span.line))
-    position = ":{}:{}".format(*bounds(span)) if span.source.text else ""
-    yield line((f"{finding.severity}[{finding.check}]", colour), (f": {finding.message}", "bold"), indent=2)
-    yield line((f"{gutter}--> ", _FRAME), report.path(span.path) + position)
-    yield from excerpt(span, colour) if span.source.text else ()
-    remarks = [f"{other.label}: {report.place(other.span)}" for other in finding.related] + details(finding)
-    if finding.fix and finding.fix.unsafe:
-        remarks.append(f"`--fix --unsafe-fixes` fixes this; it is unsafe because {finding.fix.unsafe}")
-    yield from (line((f"{gutter} = ", _FRAME), remark, indent=len(gutter) + 3) for remark in remarks)
+def _in_full(cause: Cause, report: Report) -> Iterator[Line]:
+    finding, span = cause.first, cause.first.span
+    colour, gutter = COLOURS[finding.severity], " " * len(str(span.line))
+    position = "" if is_whole_file(span) else ":{}:{}".format(*bounds(span))
+    yield line((f"{finding.severity}[{finding.check}]", colour), (f": {cause.headline}", "bold"), indent=2)
+    yield line((f"{gutter}--> ", FRAME), report.path(span.path) + position)
+    own_message = finding.message if finding.message != cause.headline else ""
+    if position and finding.severity != "note":
+        yield from excerpt(span, colour, own_message)
+        own_message = ""
+    related = [f"{other.label}: {report.place(other.span)}" for other in finding.related]
+    remarks = [own_message, *related, *details(finding), _fix(finding), *_other_places(cause, report)]
+    yield from (line((f"{gutter} = ", FRAME), remark, indent=len(gutter) + 3) for remark in remarks if remark)
     yield line()
 
 
-def _what_was_read(report: Report) -> Iterator[Line]:
-    read = report.result.read
-    checked = {entry.folder: entry.role for entry in read if not entry.is_context}
-    context = {entry.folder: entry.role for entry in read if entry.folder not in checked}
-    if len(checked) > _FOLDERS_NAMED:
-        what = listing(f"{count:,} as {role}" for role, count in Counter(checked.values()).items())
-        what = f"{len(checked):,} folders ({what})"
-    else:
-        what = listing(f"{report.path(folder)} ({role})" for folder, role in checked.items())
-    around = f", with {listing(map(report.path, context))} as context" if context else ""
-    versions = listing(
-        f"{number} ({origin}{', not known to this codexlint' * (not releases_for(number)[0].is_supported)})"
-        for number, origin in dict.fromkeys(entry.version for entry in read)
-    )
-    yield line(f"Read {counted(len(report.result.files), 'file')} in {what}{around}, for Codex {versions}.", indent=2)
-    if not any("home" in entry.role for entry in read):
-        yield line("There is no Codex home in sight, so projects are taken as trusted.", indent=2)
+def _in_brief(cause: Cause, report: Report) -> Iterator[Line]:
+    yield line((" --> ", FRAME), f"{report.place(cause.first.span)}: {cause.headline}", indent=5)
+    yield from (line(f"     {places}", indent=7) for places in _other_places(cause, report))
 
 
-def _totals(report: Report) -> Line:
-    counts = Counter(finding.severity for finding in report.findings)
-    worst = next((severity for severity in SEVERITIES if counts[severity]), None)
-    total = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
-    fixable = sum(1 for finding in report.findings if finding.fix and not finding.fix.unsafe)
-    asides = {"fixed": report.fixed, "fixable with --fix": fixable, "silenced": report.result.suppressed}
-    aside = ", ".join(
-        f"{count:,} {what}" for what, count in (*asides.items(), ("in the baseline", report.baselined)) if count
-    )
-    return line(
-        (total or "No findings", COLOURS[worst] if worst else "bold green"), f" ({aside})." if aside else ".", indent=2
-    )
+def _fix(finding: Finding) -> str:
+    """A safe fix needs no introduction, and the totals count it."""
+    fix = finding.fix
+    if fix is None or fix.is_safe or finding.severity == "note":
+        return ""
+    after = f"; {fix.still_holds}" if fix.still_holds else ""
+    return f"unsafe fix: {fix.title} ({fix.unsafe}){after}"
 
 
-def _cells(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+def _other_places(cause: Cause, report: Report) -> Iterator[str]:
+    others = cause.findings[1:]
+    is_varied = any(other.message != cause.first.message for other in others)
+    if is_varied and len(others) <= _SPELT_OUT:
+        yield from (f"also at {report.place(other.span)}: {other.message}" for other in others)
+        return
+    is_quoted = is_varied and any(other.span.text != cause.first.span.text for other in others)
+    folders: dict[str, dict[str, dict[str, None]]] = {}
+    for span in (other.span for other in others):
+        folder, name = os.path.split(report.path(span.path))
+        spot = "" if is_whole_file(span) else f"{span.line} {written(span)}" if is_quoted else str(span.line)
+        folders.setdefault(folder, {}).setdefault(name, {})[spot] = None
+    for folder, files in folders.items():
+        places = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
+        if len(places) == 1:
+            yield f"also at {os.path.join(folder, places[0])}"
+        else:
+            yield f"also in {folder or os.curdir}: {'; '.join(places)}"
