@@ -75,7 +75,7 @@ def test_results(world):
     for result in run["results"]:
         assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
         assert list(result["partialFingerprints"]) == ["codexlint/v1"]
-        assert not {"kind", "suppressions", "fixes"} & set(result)
+        assert not {"kind", "suppressions"} & set(result)
         text, related = result["message"]["text"], result.get("relatedLocations", [])
         assert text.splitlines()[0].endswith((".", "?"))
         assert not has_lone_brace(text)

@@ -24,10 +24,10 @@ def run(arguments: argparse.Namespace) -> int:
         rows = (line((f"{name:{width}}", "bold"), catalogue.summary(name), indent=width) for name in sorted(CHECKS))
         show(rows, sys.stdout)
         return 0
-    check_id = arguments.id.partition("/")[0]  # SARIF adds a severity to some
+    check_id = arguments.id
     if check_id not in CHECKS:
         guess = nearest(check_id, CHECKS)
         advice = f"did you mean {guess.word}?" if guess else "`codexlint explain` lists them"
-        raise CannotRunError(f"there is no check {arguments.id!r}; {advice}")
+        raise CannotRunError(f"there is no check {check_id!r}; {advice}")
     show_markdown(catalogue.page(check_id), min(shutil.get_terminal_size().columns, _WIDEST))
     return 0

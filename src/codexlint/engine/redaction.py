@@ -42,6 +42,7 @@ def redact(finding: Finding, setup: Setup) -> Finding:
         related=tuple(Related(place, clean(label)) for place, label in finding.related),
         witness=finding.witness and tuple(map(hide, redact_command(finding.witness))),
         fix=finding.fix and clean_fix(finding.fix),
+        other_fixes=tuple(map(clean_fix, finding.other_fixes)),
     )
 
 

@@ -1,9 +1,9 @@
 """Workflow commands for GitHub's runners."""
 
+from codexlint.engine.repository import RepositoryPaths
 from codexlint.finding import Finding
 from codexlint.report.model import Report, details
 from codexlint.report.places import bounds
-from codexlint.report.repository import RepositoryPaths
 from codexlint.report.terminal import line, plain, printable
 from codexlint.wording import counted
 

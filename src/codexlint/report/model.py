@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from codexlint.codex.disk import Disk
 from codexlint.codex.platform import Platform
+from codexlint.engine.repository import RepositoryPaths
 from codexlint.engine.run import Result
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.report.places import friendly, is_whole_file
-from codexlint.report.repository import RepositoryPaths
 from codexlint.syntax.source import Span
 
 MANAGED_PREFERENCES = "macOS managed preferences may override these settings, and codexlint cannot see them."

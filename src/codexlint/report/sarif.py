@@ -10,13 +10,13 @@ import sarif_om as om
 
 from codexlint import __version__
 from codexlint.codex.disk import is_within
-from codexlint.finding import Finding
+from codexlint.finding import Finding, Severity
 from codexlint.fixes.model import Fix
 from codexlint.redaction import reveals_secret
 from codexlint.registry import CHECKS
 from codexlint.report.model import Report, details, fingerprinted
 from codexlint.report.places import bounds
-from codexlint.report.sarif_rules import describe, literal, rule_id
+from codexlint.report.sarif_rules import describe, literal
 from codexlint.report.terminal import json_text
 from codexlint.syntax.source import BOM, Source, Span
 
@@ -28,14 +28,13 @@ _IN_LINK = str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})
 
 def sarif_report(report: Report) -> str:
     findings = report.all_findings
-    usual = {(check.id, check.severity) for check in CHECKS.values()}
-    kinds = sorted(usual | {(finding.check, finding.severity) for finding in findings})
-    described = (describe(CHECKS[check_id], severity) for check_id, severity in kinds)
-    rules = {rule.id: rule for rule in sorted(described, key=lambda rule: rule.id)}
-    tool = om.ToolComponent("codexlint", version=__version__, semantic_version=__version__, rules=list(rules.values()))
+    found: dict[str, set[Severity]] = {check_id: set() for check_id in sorted(CHECKS)}
+    for finding in findings:
+        found[finding.check].add(finding.severity)
+    rules = [describe(CHECKS[check_id], severities) for check_id, severities in found.items()]
     run = om.Run(
-        om.Tool(tool),
-        results=list(_results(findings[:_MAX_RESULTS], list(rules), report)),
+        om.Tool(om.ToolComponent("codexlint", version=__version__, semantic_version=__version__, rules=rules)),
+        results=list(_results(findings[:_MAX_RESULTS], report)),
         column_kind="utf16CodeUnits",
         invocations=[_invocation(report, len(findings))],
         original_uri_base_ids={_HOME: om.ArtifactLocation(description=om.Message(text="The user's folder."))},
@@ -51,16 +50,15 @@ def _invocation(report: Report, count: int) -> om.Invocation:
     return om.Invocation(execution_successful=not report.result.crashes, tool_execution_notifications=notices)
 
 
-def _results(findings: list[Finding], rule_ids: list[str], report: Report) -> Iterator[om.Result]:
-    rule_indexes = {name: index for index, name in enumerate(rule_ids)}
+def _results(findings: list[Finding], report: Report) -> Iterator[om.Result]:
+    rule_indexes = {check_id: index for index, check_id in enumerate(sorted(CHECKS))}
     locations = _Locations(report)
     for finding, mark in fingerprinted(findings):
-        name = rule_id(CHECKS[finding.check], finding.severity)
         related = locations.related(finding)
         yield om.Result(
             _result_message(finding, related),
-            rule_id=name,
-            rule_index=rule_indexes[name],
+            rule_id=finding.check,
+            rule_index=rule_indexes[finding.check],
             level=finding.severity,
             locations=[locations.of(finding.span)],
             related_locations=related or None,

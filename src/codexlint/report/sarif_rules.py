@@ -15,27 +15,23 @@ _BRACES = str.maketrans({"{": "{{", "}": "}}"})  # single ones mark placeholders
 _SCORES = {"error": (7.0, 10.0), "warning": (4.0, 6.9), "note": (0.1, 3.9)}  # GitHub's High and above, Medium and Low
 
 
-def rule_id(check: Check, severity: Severity) -> str:
-    """GitHub takes a security alert's rank from its rule, so each severity of a security check needs its own."""
-    return check.id if check.security is None or severity == check.severity else f"{check.id}/{severity}"
-
-
-def describe(check: Check, severity: Severity) -> om.ReportingDescriptor:
-    properties: dict[str, object] = {"precision": "high"}
-    if check.security is None:
-        severity = check.severity
-        properties |= {"tags": ["correctness"], "problem.severity": _PROBLEM_SEVERITIES[severity]}
+def describe(check: Check, found: set[Severity]) -> om.ReportingDescriptor:
+    """`found` holds the severities of the check's findings in this log."""
+    properties: dict[str, object] = {"precision": "high", "tags": ["security" if check.security else "correctness"]}
+    # GitHub ranks all of a rule's alerts by its score. Without one, it goes by each alert's own level.
+    if check.security and len(found) <= 1:
+        lowest, highest = _SCORES[next(iter(found), check.severity)]
+        properties["security-severity"] = f"{min(max(check.security, lowest), highest):.1f}"
     else:
-        lowest, highest = _SCORES[severity]
-        properties |= {"tags": ["security"], "security-severity": f"{min(max(check.security, lowest), highest):.1f}"}
-    name, description = rule_id(check, severity), literal(catalogue.description(check.id))
+        properties["problem.severity"] = _PROBLEM_SEVERITIES[check.severity]
+    description = literal(catalogue.description(check.id))
     return om.ReportingDescriptor(
-        name,
-        name=name.title().replace("-", "").replace("/", ""),
+        check.id,
+        name=check.id.title().replace("-", ""),
         short_description=om.MultiformatMessageString(literal(catalogue.summary(check.id))),
         full_description=om.MultiformatMessageString(textwrap.shorten(description, _MAX_DESCRIPTION)),
         help=om.MultiformatMessageString(description, markdown=catalogue.page(check.id).translate(_BRACES)),
-        default_configuration=om.ReportingConfiguration(level=severity),
+        default_configuration=om.ReportingConfiguration(level=check.severity),
         properties=properties,
     )
 
