@@ -70,6 +70,26 @@ def harmless_commands_run_unasked(codex: Codex) -> bool:
     return codex.run_scripts({}, ["echo a"], approval="untrusted") == ["ran"]
 
 
+@probe
+def deep_wrappers_asked(codex: Codex) -> bool:
+    return codex.run_scripts({}, ["env " * 9 + "true"]) == ["asked"]
+
+
+@probe
+def untrusted_may_escalate(codex: Codex) -> bool:
+    call = ("exec_command", {"cmd": "true", "sandbox_permissions": "require_escalated", "justification": "a"})
+    turn = codex.turn(codex.tree(), [call], model="mock-model", approvalPolicy="untrusted", sandbox="workspace-write")
+    return turn.asked == [0]
+
+
+@probe
+def daybreak_ignores_allows(codex: Codex) -> bool:
+    tree = codex.tree({"home/rules/a.rules": 'prefix_rule(["touch"])'})
+    call = ("exec_command", {"cmd": f"touch {tree}/out/a"})
+    codex.turn(tree, [call], model="gpt-daybreak-blue-latest", approvalPolicy="on-request", sandbox="workspace-write")
+    return not (tree / "out/a").exists()
+
+
 # Configuration and trust
 
 
@@ -88,6 +108,11 @@ def _setting(codex: Codex, files: dict[str, str], cwd: str, *path: str) -> objec
 @probe
 def unknown_key_warning(codex: Codex) -> bool:
     return any(MARK in warning for warning in codex.warnings(codex.tree({"home/config.toml": f"{MARK} = 1"})))
+
+
+@probe
+def unknown_override_fatal(codex: Codex) -> bool:
+    return codex.run(codex.tree(), "-c", f"{MARK}=1", "features", "list").returncode != 0
 
 
 @probe
@@ -143,12 +168,6 @@ def bedrock_runtime_provider(codex: Codex) -> bool:
     return not _refuses(codex, 'model_provider = "amazon-bedrock-runtime"')
 
 
-@probe
-def requirements_providers(codex: Codex) -> bool:
-    files = {"etc/codex/requirements.toml": 'model_providers.a.name = "A"', "home/config.toml": 'model_provider = "a"'}
-    return codex.startup_error(codex.tree(files)) is None
-
-
 def _takes_binding(codex: Codex, binding: str) -> bool:
     return not _refuses(codex, f'tui.keymap.global.copy = "{binding}"')
 
@@ -174,6 +193,18 @@ def binding_non_ascii(codex: Codex) -> bool:
 @probe
 def sandbox_protects_aws(codex: Codex) -> bool:
     return codex.run_scripts({"project/.aws/": ""}, ["touch .aws/a"]) == ["ran-sandboxed"]
+
+
+@probe
+def sandbox_refuses_links(codex: Codex) -> bool:
+    tree = codex.tree({**GIT_HEAD, "home/config.toml": TRUSTED_PROJECT}, {"project/.agents": "{ROOT}/out"})
+    return "crosses writable symlink" in codex.turn(tree, [("exec_command", {"cmd": "true"})], model="mock").outputs[0]
+
+
+@probe
+def unbounded_glob_warning(codex: Codex) -> bool:
+    config = 'default_permissions = "a"\npermissions.a.filesystem = { ":root" = "read", "~/**/a" = "deny" }'
+    return any("glob_scan_max_depth" in warning for warning in codex.warnings(codex.tree({"home/config.toml": config})))
 
 
 @probe
@@ -368,3 +399,9 @@ def plugin_name_may_have_dots(codex: Codex) -> bool:
 @probe
 def marketplace_names_reserved(codex: Codex) -> bool:
     return not _is_plugin_listed(codex, "openai-curated", "demo")
+
+
+@probe
+def requirements_providers(codex: Codex) -> bool:
+    files = {"etc/codex/requirements.toml": 'model_providers.a.name = "A"', "home/config.toml": 'model_provider = "a"'}
+    return codex.startup_error(codex.tree(files)) is None

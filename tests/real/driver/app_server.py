@@ -30,18 +30,19 @@ class HookList(NamedTuple):
 class AppServer:
     """One running server. `config/read` and `hooks/list` read the tree afresh on every call."""
 
-    def __init__(self, argv: Sequence[str], tree: Path, cwd: Path) -> None:
+    def __init__(self, argv: Sequence[str], tree: Path, cwd: Path, env: dict[str, str] | None = None) -> None:
         self.tree = tree
         self.cwd = cwd
         self.warnings: list[str] = []
         self.asked: list[str] = []  # ids of the tool calls that Codex wanted approved; all are declined
+        self.proposed: dict[str, list[str] | None] = {}  # by the same ids, the pattern that Codex offered to save
         self._last_id = 0
         self._inbox: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._stderr = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (closed in __exit__)
         self._process = subprocess.Popen(
             argv,
             cwd=cwd,
-            env=environment(tree),
+            env=env or environment(tree),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
@@ -56,8 +57,7 @@ class AppServer:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        self._kill()
         self._process.wait()
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
@@ -94,10 +94,15 @@ class AppServer:
         (listed,) = reply["result"]["data"]
         return HookList(listed["hooks"], listed["warnings"], [error["message"] for error in listed["errors"]])
 
+    def _kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
     def _take_note(self, message: Message) -> None:
         method, params = message.get("method", ""), message.get("params", {})
         if method.endswith("requestApproval"):
             self.asked.append(params["itemId"])
+            self.proposed[params["itemId"]] = params.get("proposedExecpolicyAmendment")
             self._send(id=message["id"], result={"decision": "decline"})
         elif method in WARNING_METHODS:
             text = "\n".join(filter(None, map(params.get, ("summary", "message", "details"))))
