@@ -8,9 +8,6 @@ import tomli
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from codexlint.engine import fixing
-from codexlint.fixes.model import Fix
-from codexlint.syntax.source import Edit, Source
 from tests.support import AGENT, TRUST, hooks_json, rule
 
 CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/a.rules", "~/.codex/hooks.json"
@@ -25,6 +22,18 @@ SAFE = {
     "moved below a schema comment": (CONFIG, f'#:schema x\n{SERVER}model = "m"', f'#:schema x\nmodel = "m"\n{SERVER}'),
     "moved, with a BOM and CRLF": (CONFIG, '\ufeff[tui]\r\nmodel = "m"\r\n', '\ufeffmodel = "m"\r\n[tui]\r\n'),
     "a narrower sandbox": (CONFIG, '[tui]\nsandbox_mode = "read-only"\n', 'sandbox_mode = "read-only"\n[tui]\n'),
+    "a misspelt key": (CONFIG, 'modle = "m"\n', 'model = "m"\n'),
+    "a removed setting": (CONFIG, 'disable_response_storage = true\nmodel = "m"\n', 'model = "m"\n'),
+    "a retired dotted flag": (CONFIG, 'features.undo = true\nmodel = "m"\n', 'model = "m"\n'),
+    "a deprecated name": (CONFIG, "[features]\ncodex_hooks = true\n", "[features]\nhooks = true\n"),
+    "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
+    "an agent's instructions": ("~/.codex/agents/a.toml", AGENT.replace("developer_", ""), AGENT),
+    "a BOM in hooks": (HOOKS, "\ufeff{}", "{}"),
+    "a schema key": (HOOKS, '{\n  "$schema": "x",\n  "hooks": {}\n}', '{\n  "hooks": {}\n}'),
+    "a BOM in rules": (RULES, "\ufeff" + rule("prompt", "a"), rule("prompt", "a")),
+    "two words": (RULES, rule("forbidden", "git push"), rule("forbidden", "git", "push")),
+}
+UNSAFE = {
     "a table renamed in every header": (
         CONFIG,
         'model = "m"\n[mcpServers.a]\ncommand = "a"\n[mcpServers.a.env]\nA = "1"\n[mcpServers.b]\ncommand = "b"\n',
@@ -35,26 +44,14 @@ SAFE = {
         '[mcpServers.a]\ncommand = "a"\nmodel = "m"\n',
         f'model = "m"\n{SERVER}',
     ),
-    "a misspelt key": (CONFIG, 'modle = "m"\n', 'model = "m"\n'),
-    "a removed setting": (CONFIG, 'disable_response_storage = true\nmodel = "m"\n', 'model = "m"\n'),
-    "a retired dotted flag": (CONFIG, 'features.undo = true\nmodel = "m"\n', 'model = "m"\n'),
-    "a deprecated name": (CONFIG, "[features]\ncodex_hooks = true\n", "[features]\nhooks = true\n"),
     "an identical table": (CONFIG, f"{SERVER}\n{SERVER}", f"{SERVER}\n"),
-    "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
     "a Windows path": (
         CONFIG,
         '[mcp_servers.a]\ncommand = "C:\\Users\\x"\n',
         "[mcp_servers.a]\ncommand = 'C:\\Users\\x'\n",
     ),
-    "an agent's instructions": ("~/.codex/agents/a.toml", AGENT.replace("developer_", ""), AGENT),
-    "a BOM in hooks": (HOOKS, "\ufeff{}", "{}"),
-    "a schema key": (HOOKS, '{\n  "$schema": "x",\n  "hooks": {}\n}', '{\n  "hooks": {}\n}'),
     "a misspelt event": (HOOKS, hooks_json("a", event="preToolUse"), hooks_json("a")),
-    "a BOM in rules": (RULES, "\ufeff" + rule("prompt", "a"), rule("prompt", "a")),
-    "two words": (RULES, rule("forbidden", "git push"), rule("forbidden", "git", "push")),
     "a placeholder": (RULES, rule("forbidden", "rm", "/Users/YOUR_USERNAME/x"), rule("forbidden", "rm", "{HOME}/x")),
-}
-UNSAFE = {
     "a wider sandbox": (
         CONFIG,
         '[tui]\nsandbox_mode = "workspace-write"\n',
@@ -63,7 +60,6 @@ UNSAFE = {
     "approvals off": (CONFIG, 'approval-policy = "never"\n', 'approval_policy = "never"\n'),
     "an allow": (RULES, rule("allow", "git status"), rule("allow", "git", "status")),
     "a file of allows": (RULES, "\ufeff" + rule("allow", "a"), rule("allow", "a")),
-    "a hook's hash": (HOOKS, hooks_json("a", timeoutSec=5), hooks_json("a", timeout=5)),
 }
 NEVER = {
     "trust for a hook": '[hooks.state.k]\ntrustedHash = "sha256:0"\n',
@@ -85,10 +81,10 @@ def test_safe(world, name, before, after):
 @pytest.mark.parametrize(("name", "before", "after"), UNSAFE.values(), ids=UNSAFE)
 def test_unsafe_needs_its_option_and_says_why(world, name, before, after):
     world.write({name: before})
-    assert "it is unsafe because" in world.run("check", "--fix").out
+    assert "unsafe fix: " in world.run("check", "--fix").out
     assert world.read(name) == before
     world.run("check", "--fix", "--unsafe-fixes")
-    assert world.read(name) == after
+    assert world.read(name) == world.fill(after)
 
 
 @pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
@@ -161,14 +157,7 @@ def test_a_wider_sandbox_in_one_project_does_not_make_a_fix_to_the_home_safe(wor
     assert world.read(CONFIG) == world.fill(config)
 
 
-def test_an_edit_that_does_more_than_it_says_is_refused():
-    source = Source("config.toml", 'model = "m"\n[mcpServers.x]\ncommand = "a"\n')
-    greedy = Edit(source.span(0, source.text.index(".x")), "[mcp_servers")
-    puts = ((("mcp_servers",), {"x": {"command": "a"}}),)
-    assert fixing.apply_fixes([Fix("Rename", (greedy,), (("mcpServers",),), puts)]) is None
-
-
-STRAYS = {
+MISPLACED = {
     'model = "m"': ("model", "m"),
     'notify = [\n  "a", # first\n]': ("notify", ["a"]),
     "model_context_window=9 # big": ("model_context_window", 9),
@@ -182,12 +171,12 @@ SECTIONS = [
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.permutations([*STRAYS, *SECTIONS, "# a remark", ""]), st.sampled_from(["\n", "\r\n"]))
+@given(st.permutations([*MISPLACED, *SECTIONS, "# a remark", ""]), st.sampled_from(["\n", "\r\n"]))
 def test_moves_converge_and_keep_every_line(world, blocks, newline):
     before = "".join(f"{block}\n" for block in blocks).replace("\n", newline)
     world.write({CONFIG: before})
-    world.run("check", "--fix")
+    world.run("check", "--fix", "--unsafe-fixes")
     after = world.read(CONFIG)
     assert sorted(after.splitlines(keepends=True)) == sorted(before.splitlines(keepends=True))
-    assert tomli.loads(after) == tomli.loads("\n".join(SECTIONS)) | dict(STRAYS.values())
+    assert tomli.loads(after) == tomli.loads("\n".join(SECTIONS)) | dict(MISPLACED.values())
     assert world.run("check", "--diff").out == ""

@@ -125,13 +125,16 @@ def within_layer(written: str, layer: Layer) -> str:
     return os.path.normpath(os.path.join(layer.folder, written.replace("\\", "/").rpartition(".codex/")[2]))
 
 
+def applied_keys(release: Release) -> set[str]:
+    """The top-level keys of an agent file that reach the agent, in a release that has an allow-list."""
+    return {*_APPLIED_KEYS, "features", "skills", *(["service_tier"] if release.has("agent_service_tier") else [])}
+
+
 def ignored_settings(file: ConfigFile, release: Release) -> Iterator[tuple[KeyPath, Node]]:
     """The valid settings of an agent file that are not on the release's allow-list, the sandbox's aside."""
     if not release.has("agent_allow_list"):
         return
-    applied = {*_APPLIED_KEYS, *SANDBOX_KEYS}
-    if release.has("agent_service_tier"):
-        applied.add("service_tier")
+    applied = {*applied_keys(release), *SANDBOX_KEYS}
     for key, node in file.root.table.items():
         if key == "features":
             yield from _ignored_features(node, release)

@@ -1,44 +1,103 @@
-"""Apply fixes in memory, in rounds."""
+"""Make fixes in memory, in rounds: one fix may uncover, or have to wait for, another."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from codexlint.codex.disk import Disk, ancestors, is_within
+from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options
-from codexlint.engine.run import check_all
+from codexlint.engine.run import check_all, run_checks
 from codexlint.engine.targets import Target
-from codexlint.fixes.applying import apply, compatible
+from codexlint.finding import Finding
+from codexlint.fixes.applying import Change as Change
+from codexlint.fixes.applying import apply, with_changes
 from codexlint.fixes.model import Fix
-from codexlint.syntax.source import Source
+from codexlint.fixes.trial import Tree
+from codexlint.fixes.verification import verify_together
+from codexlint.fixes.writing import Trees
 
 MAX_ROUNDS = 25
 
 
-class Change(NamedTuple):
-    before: Source
-    text: str
-    fixes: int
+class Declined(NamedTuple):
+    finding: Finding
+    reason: str
 
 
-def plan(
-    targets: Sequence[Target], options: Options, overlay: Mapping[str, str] | None = None, *, unsafe: bool
-) -> list[Change]:
-    """What each file becomes once no more fixes apply. One fix may uncover, or have to wait for, another."""
-    changes: dict[str, Change] = {}
-    for _ in range(MAX_ROUNDS):
-        texts = {**(overlay or {}), **{path: change.text for path, change in changes.items()}}
-        findings = sorted(check_all(targets, options, texts).findings, key=lambda finding: finding.span.start)
-        fixes = compatible({f.fix.edits: f.fix for f in findings if f.fix and (unsafe or f.fix.is_safe)}.values())
-        if not (applied := apply(fixes)):
-            break
-        for change in applied:
-            path = change.before.path
-            first = changes.get(path, Change(change.before, "", 0))
-            changes[path] = Change(
-                first.before, change.after.text, first.fixes + sum(f.paths[0] == path for f in fixes)
-            )
-    return sorted(changes.values(), key=lambda change: change.before.path)
+class Plan:
+    """The fixes that have been made so far, none of them yet written."""
+
+    def __init__(self, options: Options, disk: Disk) -> None:
+        self._options = options
+        self._base = disk
+        self._changes: dict[str, dict[str, Change]] = {}  # by the tree that holds the file, or under "" for the home
+        self._target: Target | None = None
+        self._disk = disk
+        self.trees: dict[str, Trees] = {}  # for each changed file
+        self.made: list[Fix] = []
+        self.declined: list[Declined] = []
+
+    @property
+    def changes(self) -> list[Change]:
+        """New files first, so that what moves into one is never lost."""
+        changes = (change for in_tree in self._changes.values() for change in in_tree.values())
+        return sorted(changes, key=lambda change: (not change.is_new, change.after.path))
+
+    def findings(self, target: Target) -> list[Finding]:
+        return check_all([target], self._options, self._disk_for(target)).findings
+
+    def tree(self, target: Target) -> Tree:
+        return Tree(setups_of(target, self._options, self._disk_for(target)), run_checks)
+
+    def fix_all(self, target: Target, *, unsafe: bool) -> None:
+        for _ in range(MAX_ROUNDS):
+            fixable = [finding for finding in self.findings(target) if finding.fix and (unsafe or finding.fix.is_safe)]
+            if not fixable or not self.make(fixable, target, safe_only=not unsafe):
+                break
+
+    def make(self, findings: list[Finding], target: Target, *, safe_only: bool) -> list[Fix]:
+        """Make those of the findings' fixes that pass and go together, and return them."""
+        tree = self.tree(target)
+        verdicts = verify_together(findings, tree, safe_only=safe_only)
+        by_edits = {finding.fix.edits: (finding, finding.fix) for finding in findings if finding.fix}
+        fixes = [by_edits[edits][1] for edits, objection in verdicts.items() if objection is None]
+        if not fixes:
+            self.declined += [Declined(by_edits[edits][0], why.reason) for edits, why in verdicts.items() if why]
+        changes = apply(fixes) or []
+        for change in changes:
+            self._record(change, Trees.of(tree.setups[-1]))
+        self._disk = with_changes(self._disk, changes)
+        self.made += fixes
+        return fixes
+
+    def _record(self, change: Change, trees: Trees) -> None:
+        path = change.after.path
+        is_home = trees.live_home is not None and is_within(path, trees.live_home)
+        holder = next((tree for tree in trees.checked if is_within(path, tree) and not is_home), "")
+        in_tree = next((one for one in self._around(path) if path in one), None) or self._changes.setdefault(holder, {})
+        in_tree[path] = in_tree.get(path, change)._replace(after=change.after)
+        self.trees[path] = trees
+
+    def _around(self, path: str) -> list[dict[str, Change]]:
+        return [self._changes[folder] for folder in ("", *ancestors(path)) if folder in self._changes]
+
+    def _disk_for(self, target: Target) -> Disk:
+        """With only the changes that the target can see, so that many trees cost no more than their sum."""
+        if target is not self._target:
+            invocation = target.invocations[0]
+            visible = self._around(invocation.cwd or invocation.codex_home or invocation.system_dir)
+            self._target = target
+            self._disk = with_changes(self._base, [change for in_tree in visible for change in in_tree.values()])
+        return self._disk
+
+
+def plan(targets: Sequence[Target], options: Options, disk: Disk | Mapping[str, str], *, unsafe: bool) -> list[Change]:
+    """What each file becomes once no more fixes apply."""
+    planned = Plan(options, disk if isinstance(disk, Disk) else Disk(disk))
+    for target in targets:
+        planned.fix_all(target, unsafe=unsafe)
+    return planned.changes
 
 
 def apply_fixes(fixes: list[Fix]) -> Change | None:
-    applied = apply(compatible(fixes))
-    return Change(applied[0].before, applied[0].after.text, len(fixes)) if applied else None
+    return next(iter(apply(fixes) or []), None)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple
 
+from codexlint.codex.disk import Disk
 from codexlint.codex.rules.load import load_rules
-from codexlint.fixes.model import Fix, Intent
+from codexlint.fixes.model import Fix, Format, Intent
 from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Edit, Source
 from codexlint.syntax.toml import parse_toml
@@ -15,6 +16,7 @@ from codexlint.syntax.tree import KeyPath
 
 Extent = tuple[int, int]
 _REMOVED = object()
+_PARSERS = {"json": parse_json, "toml": parse_toml}
 
 
 class Change(NamedTuple):
@@ -23,6 +25,20 @@ class Change(NamedTuple):
     before: Source
     after: Source
     is_new: bool = False
+    format: Format | None = None  # None for plain text
+
+    fixes: int = 1  # going away
+
+    @property
+    def text(self) -> str:
+        return self.after.text
+
+    @property
+    def has_syntax_errors(self) -> bool:
+        """Whether some of the file still cannot be read afterwards."""
+        if self.format == "rules":
+            return bool(load_rules(self.after).errors)
+        return self.format is not None and bool(_PARSERS[self.format](self.after).errors)
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
@@ -66,8 +82,17 @@ def apply(fixes: Sequence[Fix]) -> list[Change] | None:
         text = _edited(before.text, own)
         if text is None or text == before.text:
             return None
-        changes.append(Change(before, Source(path, text), path in created))
+        changes.append(
+            Change(before, Source(path, text), path in created, next((one.format for one in intents[path]), None))
+        )
     return changes if all(_is_as_intended(change, intents[change.after.path]) for change in changes) else None
+
+
+def with_changes(disk: Disk, changes: Sequence[Change]) -> Disk:
+    """The disk once the changes are written. No file is parsed again."""
+    earlier = disk.with_overlay({})
+    earlier.sources.update((change.after.path, change.after) for change in changes)
+    return earlier.with_overlay({change.after.path: change.text for change in changes})
 
 
 def _overlaps(taken: list[Extent], extent: Extent) -> bool:
@@ -91,12 +116,12 @@ def _is_as_intended(change: Change, intents: list[Intent]) -> bool:
         return True
     if intents[0].format == "rules":
         return _has_intended_rules(change, intents)
-    parse = parse_json if intents[0].format == "json" else parse_toml
+    parse = _PARSERS[intents[0].format]
     old, new = parse(change.before), parse(change.after)
     data = new.root.plain()
     if intents[0].action == "repair":
         return _contains(data, old.root.plain())
-    intended = _intended(old.root.plain(), data, intents)
+    intended = _intended(old.root.plain(), data, [intent for intent in intents if intent.action != "keep"])
     return len(new.errors) <= len(old.errors) and _contains(data, intended) and _contains(intended, data)
 
 
@@ -107,7 +132,7 @@ def _has_intended_rules(change: Change, intents: list[Intent]) -> bool:
     for intent in intents:
         if intent.action == "append":
             intended.update(_definitions(Source(intent.file, str(intent.value))))
-        else:
+        elif intent.action != "keep":
             intended[intent.value] += 1 if intent.action == "put" else -1
     return intended == found and len(load_rules(change.after).errors) <= len(load_rules(change.before).errors)
 

@@ -78,7 +78,7 @@ def append(file: File, path: KeyPath, value: object, *, evident: bool = False) -
     return from_edits(f"Add {code(written)}", edits, tree.intent("append", path, value), evident=evident)
 
 
-def remove(file: File, path: KeyPath, _reason: str = "", *, evident: bool = False, still_holds: str = "") -> Fix | None:
+def remove(file: File, path: KeyPath, *, evident: bool = False, still_holds: str = "") -> Fix | None:
     """Remove a key, a whole table or an array's item. Comments stay."""
     tree = _Tree.of(file)
     title = f"Delete {code(path[-1])}" if isinstance(path[-1], str) else "Delete this item"
@@ -142,5 +142,4 @@ def from_edits(
     title: str, edits: list[Edit] | None, *intents: Intent, evident: bool = False, still_holds: str = ""
 ) -> Fix | None:
     """What the other builders end in."""
-    fix = Fix(title, tuple(edits), intents, evident, still_holds) if edits else None
-    return fix._replace(unsafe="") if fix and evident else fix
+    return Fix(title, tuple(edits), intents, evident, still_holds) if edits else None

@@ -6,7 +6,8 @@ from codexlint.syntax.source import Edit
 from codexlint.syntax.tree import KeyPath
 
 Format = Literal["toml", "json", "rules"]
-Action = Literal["put", "append", "remove", "repair"]  # after a repair, all that could be read is still there
+Action = Literal["put", "append", "remove", "keep", "repair"]
+"""`keep` changes no data. After a `repair`, all that could be read before is still there."""
 
 
 class Intent(NamedTuple):

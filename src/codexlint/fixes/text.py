@@ -1,9 +1,8 @@
 """Edits to lines and lists, which TOML, JSON and Starlark write alike. They keep the user's comments."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from codexlint.syntax.comments import _TOKEN, MARK
+from codexlint.syntax.comments import MARK, comments_in
 from codexlint.syntax.source import BOM, Edit, Source, Span, whole_lines
 
 
@@ -11,6 +10,10 @@ def indentation(span: Span) -> str | None:
     """The blanks before a span, or None if something else comes first on its line."""
     before = span.source.text[whole_lines(span).start : span.start]
     return None if before.strip() else before
+
+
+def leading_blanks(lines: Span) -> str:
+    return lines.text[: len(lines.text) - len(lines.text.lstrip(" \t"))]
 
 
 def stands_alone(span: Span) -> bool:
@@ -100,7 +103,7 @@ def _joined(blocks: Iterable[Span]) -> list[Span]:
 
 
 def _remove_lines(lines: Span) -> Edit:
-    comments = _comments(lines, indent=lines.text[: len(lines.text) - len(lines.text.lstrip(" \t"))])
+    comments = _comments(lines, indent=leading_blanks(lines))
     return Edit(lines, comments) if comments else _cut(lines)
 
 
@@ -117,7 +120,7 @@ def _cut(lines: Span) -> Edit:
 
 def _comments(span: Span, indent: str = "") -> str:
     """The comments within a span, as lines. A suppression goes, or it would cover the next statement."""
-    kept = (token for token in re.findall(_TOKEN, span.text, re.DOTALL) if token[0] == "#" and MARK not in token)
+    kept = (comment for comment in comments_in(span) if MARK not in comment)
     return "".join(f"{indent}{comment}{span.source.newline}" for comment in kept)
 
 

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -148,6 +147,8 @@ def _create(path: str, text: str, mode: int) -> None:
 @contextlib.contextmanager
 def _staged(real: str, text: str) -> Iterator[str]:
     """A complete copy beside the file, under a name that Codex does not load."""
+    import tempfile
+
     handle, staged = tempfile.mkstemp(dir=os.path.dirname(real), prefix=".codexlint-", suffix=".tmp")
     try:
         _fill(handle, text)

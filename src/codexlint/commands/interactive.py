@@ -1,0 +1,167 @@
+"""`--fix --interactive`: walk through the causes, and ask what to do about each."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+
+from codexlint.engine.fixing import Plan
+from codexlint.engine.targets import Target
+from codexlint.finding import Finding
+from codexlint.fixes.applying import compatible
+from codexlint.fixes.bounds import within_bounds
+from codexlint.fixes.ignoring import ignore
+from codexlint.fixes.model import Fix
+from codexlint.fixes.trial import Trial
+from codexlint.redaction import watch
+from codexlint.report.fix_diff import diff_lines
+from codexlint.report.folding import Cause, fold
+from codexlint.report.model import Report
+from codexlint.report.terminal import Line, line, show
+from codexlint.report.text import _in_full as cause_in_full
+from codexlint.wording import counted
+
+_ANSWERS = {
+    "y": "apply this fix",
+    "a": "apply it, and the first fix of every later finding of this check",
+    "o": "show another fix",
+    "s": "split: ask about each place",
+    "i": "ignore the finding from now on, with a reason",
+    "n": "skip it",
+    "q": "quit, and write what was applied so far",
+}
+_DIRECTION_STYLES = {"looser": "bold red", "stricter": "bold green", "neutral": "bold"}
+_MOST_DIFF_LINES = 30
+_MOST_EFFECTS = 5
+
+Identity = tuple[str, str, str, str]
+Choice = Callable[[Finding], Fix | None]
+
+
+class Walk:
+    """Nothing is written before the end, so Ctrl-C leaves every file as it was."""
+
+    def __init__(self, plan: Plan, places: Report) -> None:
+        self._plan = plan
+        self._places = places
+        self._skipped: set[Identity] = set()
+        self._split: set[Identity] = set()
+        self._answered = 0
+
+    def run(self, targets: Sequence[Target]) -> None:
+        for target in targets:
+            while causes := self._causes(target):
+                show([line((f"({self._answered + 1}/{self._answered + len(causes)})", "bold blue"))], sys.stdout)
+                if not self._settle(causes, target):
+                    return
+
+    def _open_findings(self, target: Target) -> list[Finding]:
+        worth_asking = (one for one in self._plan.findings(target) if one.severity != "note" or _fixes_of(one))
+        return [finding for finding in worth_asking if _identity(finding) not in self._skipped]
+
+    def _causes(self, target: Target) -> list[Cause]:
+        findings = self._open_findings(target)
+        return list(fold([one._replace(cause="") if _identity(one) in self._split else one for one in findings]))
+
+    def _settle(self, causes: list[Cause], target: Target) -> bool:
+        """Ask about the first cause. False if the user quits."""
+        findings = list(causes[0].findings)
+        same_check = [one for cause in causes for one in cause.findings if one.check == findings[0].check]
+        count = max(len(_fixes_of(finding)) for finding in findings)
+        for setup in self._plan.tree(target).setups:
+            watch(setup)
+        show(cause_in_full(causes[0], self._places), sys.stdout)
+        index, answer = -1, "o"
+        while answer == "o":
+            index += 1
+            choice = _nth_fix(index % max(count, 1))
+            can_apply = self._show_fix([fix for fix in map(choice, findings) if fix], target)
+            offered = {"y": can_apply, "a": can_apply and len(same_check) > len(findings), "o": count > 1}
+            offered["s"] = len(findings) > 1 and self._split.isdisjoint(map(_identity, findings))
+            answer = _ask([key for key in _ANSWERS if offered.get(key, True)])
+        if answer in "ya":
+            self._make(findings, choice, target)
+        if answer == "a":
+            self._make(same_check, _nth_fix(0), target)
+        if answer == "i":
+            self._ignore(findings, target)
+        (self._split if answer == "s" else self._skipped).update(map(_identity, findings))
+        self._answered += answer != "s"
+        return answer != "q"
+
+    def _show_fix(self, fixes: list[Fix], target: Target) -> bool:
+        """Whether there is a fix that may be made."""
+        fixes = compatible({fix.edits: fix for fix in fixes}.values())
+        if not fixes:
+            return False
+        trial = Trial(self._plan.tree(target), fixes)
+        if refusal := trial.refusal():
+            show([line(("Not offered: ", "bold"), f"{fixes[0].title}: {refusal.reason}", indent=2)], sys.stdout)
+            return False
+        places = f" ({counted(len(fixes), 'place')})" if len(fixes) > 1 else ""
+        diff = [row for change in trial.changes for row in diff_lines(change, self._places.path(change.after.path))]
+        heading = line(("Fix: ", "bold"), fixes[0].title + places, indent=2)
+        show([heading, *_at_most(diff, _MOST_DIFF_LINES, "line"), *_effects(trial, fixes)], sys.stdout)
+        return True
+
+    def _ignore(self, findings: list[Finding], target: Target) -> None:
+        while (reason := _read("Reason: ")) == "":
+            pass
+        if reason is not None:
+            self._make(findings, lambda one: ignore(one, self._plan.tree(target).setups[-1], reason), target)
+
+    def _make(self, findings: list[Finding], choice: Choice, target: Target) -> None:
+        """Fixes that touch each other take several rounds, in each of which the findings are found anew."""
+        wanted = set(map(_identity, findings))
+        left = [finding for finding in self._open_findings(target) if _identity(finding) in wanted]
+        while left:
+            chosen = within_bounds([one._replace(fix=choice(one)) for one in left], self._plan.tree(target).setups)
+            self._plan.make([finding for finding in chosen if finding.fix], target, safe_only=False)
+            earlier, left = left, [one for one in self._open_findings(target) if _identity(one) in wanted]
+            if len(left) >= len(earlier):
+                show([line(f"{counted(len(left), 'finding')} could not be settled that way.")], sys.stdout)
+                return
+
+
+def _identity(finding: Finding) -> Identity:
+    """What stays the same while other lines are edited."""
+    return finding.check, finding.span.path, finding.span.source.line(finding.span.line).text, finding.message
+
+
+def _fixes_of(finding: Finding) -> list[Fix]:
+    return [fix for fix in (finding.fix, *finding.other_fixes) if fix]
+
+
+def _nth_fix(index: int) -> Choice:
+    return lambda finding: next(iter(_fixes_of(finding)[index:]), None)
+
+
+def _effects(trial: Trial, fixes: list[Fix]) -> Iterator[Line]:
+    rows = [
+        line((f"{one.direction}: ", _DIRECTION_STYLES[one.direction]), one.message, indent=2) for one in trial.effects
+    ]
+    yield from _at_most(rows, _MOST_EFFECTS, "change") or [line("Nothing that is in force changes.")]
+    for still_holds in dict.fromkeys(filter(None, (fix.still_holds for fix in fixes))):
+        yield line(("but: ", "bold yellow"), still_holds, indent=2)
+
+
+def _at_most(rows: list[Line], most: int, noun: str) -> list[Line]:
+    return (
+        rows if len(rows) <= most + 1 else [*rows[:most], line(f"... and {counted(len(rows) - most, f'more {noun}')}")]
+    )
+
+
+def _ask(keys: list[str]) -> str:
+    question = "Apply this fix" if "y" in keys else "No fix. What now"
+    while (typed := _read(f"{question} [{','.join(keys)},?]? ")) is not None:
+        if typed[:1].lower() in keys:
+            show([line()], sys.stdout)
+            return typed[0].lower()
+        show((line((f"{key} - ", "bold"), _ANSWERS[key]) for key in keys), sys.stdout)
+    return "q"
+
+
+def _read(prompt: str) -> str | None:
+    """None at the end of the input."""
+    try:
+        return input(prompt).strip()
+    except EOFError:
+        return None

@@ -1,0 +1,24 @@
+"""Give each finding's fix its verdict. A tree without an evident fix pays nothing for the trials."""
+
+from collections.abc import Callable, Sequence
+
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding
+
+
+def verified(
+    findings: list[Finding],
+    setups: Sequence[Setup],
+    run_checks: Callable[[Setup, Callable[[str], bool], list[str]], list[Finding]],
+) -> list[Finding]:
+    if not any(finding.fix or finding.other_fixes for finding in findings):
+        return findings
+    from codexlint.fixes.bounds import within_bounds
+
+    findings = within_bounds(findings, setups)
+    if not any(finding.fix and finding.fix.is_evident for finding in findings):
+        return findings
+    from codexlint.fixes.trial import Tree
+    from codexlint.fixes.verification import with_verdicts
+
+    return with_verdicts(findings, Tree(setups, run_checks))

@@ -1,0 +1,180 @@
+"""Try some fixes on a tree, in memory, and see what they do to it."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from codexlint.analysis import compare
+from codexlint.analysis.snapshot import snapshot
+from codexlint.codex.disk import Disk, ancestors
+from codexlint.codex.invocation import Arguments, Invocation
+from codexlint.codex.release import releases_for
+from codexlint.codex.rules.ruleset import load_ruleset
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding
+from codexlint.fixes.applying import Change, apply, with_changes
+from codexlint.fixes.bounds import trust_in
+from codexlint.fixes.model import Fix
+from codexlint.syntax.source import Source
+from codexlint.syntax.toml import parse_toml
+
+RunChecks = Callable[[Setup, Callable[[str], bool], list[str]], list[Finding]]
+"""The engine's `run_checks`."""
+
+
+class Objection(NamedTuple):
+    reason: str  # a clause
+    is_final: bool = False  # not even `--unsafe-fixes` gets past it
+
+
+class Tree:
+    """A tree as it is, under each setup that it is checked in. What is learnt about it serves every trial."""
+
+    def __init__(self, setups: Sequence[Setup], run_checks: RunChecks) -> None:
+        self.setups = setups
+        self.disk = setups[0].disk
+        self._run_checks = run_checks
+        self._views: dict[object, Setup] = {setup.invocation: setup for setup in setups}
+
+    @cached_property
+    def errors(self) -> list[Finding]:
+        return self.errors_on(self.disk)
+
+    def errors_on(self, disk: Disk) -> list[Finding]:
+        """What every check reports as an error, whatever is selected or suppressed."""
+        crashes: list[str] = []
+        setups = (_as_known(setup if disk is self.disk else setup.replace(disk=disk)) for setup in self.setups)
+        found = [finding for setup in setups for finding in self._run_checks(setup, lambda _: True, crashes)]
+        found += [Finding(Source("").span(), "error", "advice", crash) for crash in crashes]
+        return [finding for finding in found if finding.severity == "error"]
+
+    def views(self, paths: Sequence[str]) -> list[Setup]:
+        """The setups, and for each file those in which nothing else hides what it says."""
+        views = {setup.invocation: setup for setup in self.setups}
+        for path in paths:
+            setup = next((setup for setup in self.setups if setup.layer_of(path)), self.setups[0])
+            for invocation in _revealing(path, setup):
+                if invocation not in self._views:
+                    self._views[invocation] = setup.replace(invocation=invocation)
+                views[invocation] = self._views[invocation]
+        return list(views.values())
+
+
+class Trial:
+    def __init__(self, tree: Tree, fixes: Sequence[Fix]) -> None:
+        self._tree = tree
+        self.changes = apply(fixes) or []
+        self._paths = [change.after.path for change in self.changes]
+        self._disk = with_changes(tree.disk, self.changes)
+
+    def refusal(self) -> Objection | None:
+        """Why these fixes may not be made at all."""
+        if not self.changes:
+            return Objection("the edited text does not say what it should", is_final=True)
+        if any(map(_grants_trust, self.changes)):
+            return Objection("it would grant trust", is_final=True)
+        fatal = [error for error in self._errors if error.effect == "fatal"]
+        if fatal and (added := _added(self._fatal_before, fatal, _kind)):
+            # A file that could not be read may hide its other faults. Codex did not start before, either.
+            hidden_in = {error.span.path for error in self._fatal_before if error.check == "syntax-error"}
+            if not hidden_in.intersection(self._paths):
+                return Objection(f"then {added.message}", is_final=True)
+        return None
+
+    def objection(self) -> Objection | None:
+        """Why these fixes are not safe, even if each restores what was meant."""
+        return self.refusal() or self.loosening() or self._loosening_once_loaded() or self._new_error()
+
+    def loosening(self) -> Objection | None:
+        if harm := next((change for change in self.effects if change.direction == "looser" or change.is_loss), None):
+            return Objection(f"then {harm.message}")
+        return None
+
+    @cached_property
+    def effects(self) -> list[compare.Change]:
+        pairs = zip(self._tree.views(self._paths), self._views, strict=True)
+        found = (change for before, after in pairs for change in compare.compare(snapshot(before), snapshot(after)))
+        return list({change.message: change for change in found}.values())
+
+    @cached_property
+    def _views(self) -> list[Setup]:
+        return [view.replace(disk=self._disk) for view in self._tree.views(self._paths)]
+
+    @cached_property
+    def _errors(self) -> list[Finding]:
+        return self._tree.errors_on(self._disk)
+
+    @property
+    def _fatal_before(self) -> list[Finding]:
+        return [error for error in self._tree.errors if error.effect == "fatal"]
+
+    def _loosening_once_loaded(self) -> Objection | None:
+        """Nothing in a file that Codex refuses is in force, so all of it counts against a fix for the refusal."""
+        has_rules = any(change.format == "rules" for change in self.changes)
+        if any(change.has_syntax_errors for change in self.changes) or (
+            has_rules and any(load_ruleset(view).refused for view in self._views)
+        ):
+            return Objection("its effect is not known until Codex can load the file")
+        remaining = Counter(map(_kind, self._errors))
+        cured = Counter(map(_kind, self._fatal_before)) - remaining
+        if not cured:
+            return None
+        without = self._tree.disk.with_overlay(dict.fromkeys(self._paths, ""))
+        for after in self._views:
+            for change in compare.compare(snapshot(after.replace(disk=without)), snapshot(after)):
+                if change.direction == "looser":
+                    return Objection(f"it lets Codex load this file, and then {change.message}")
+        return None
+
+    def _new_error(self) -> Objection | None:
+        added = _added(self._tree.errors, self._errors, lambda error: (*_kind(error), error.message))
+        return Objection(f"it leads to another error: {added.message}") if added else None
+
+
+def _revealing(path: str, setup: Setup) -> Iterator[Invocation]:
+    """Starts of Codex in which a file's layer is the highest.
+
+    A config file is tried where Codex's defaults are narrowest, in a folder that is not trusted, and also under the
+    sandbox that its writable roots and network access are for.
+    """
+    invocation, layer = setup.invocation._replace(arguments=Arguments()), setup.layer_of(path)
+    if layer is None:
+        return
+    if layer.kind == "project":
+        top = invocation._replace(cwd=os.path.dirname(layer.folder), assume_trust=True)
+    else:
+        top = invocation._replace(cwd=None, profile=invocation.profile if layer.kind == "profile" else None)
+        top = top if layer.kind in ("home", "profile") else top._replace(codex_home=None)
+    if path != layer.path:
+        yield top
+        return
+    yield (
+        top if top.cwd else top._replace(cwd=ancestors(layer.folder)[-1], assume_trust=False, has_project_layers=False)
+    )
+    yield top._replace(arguments=Arguments(flags='sandbox_mode = "workspace-write"'))
+
+
+def _as_known(setup: Setup) -> Setup:
+    """For a release that we do not know, errors become notes. What the nearest known one refuses still counts here."""
+    release = setup.release
+    if release.version == release.table.version:
+        return setup
+    return setup.replace(release=releases_for(release.table.version, release.platform)[0])
+
+
+def _grants_trust(change: Change) -> bool:
+    if change.format != "toml":
+        return False
+    before, after = (set(trust_in(parse_toml(source).root.plain())) for source in (change.before, change.after))
+    return not after <= before
+
+
+def _kind(error: Finding) -> tuple[str, str, str]:
+    return error.check, error.effect, error.span.path
+
+
+def _added(before: list[Finding], after: list[Finding], key: Callable[[Finding], object]) -> Finding | None:
+    extra = Counter(map(key, after)) - Counter(map(key, before))
+    return next((error for error in reversed(after) if key(error) in extra), None)
