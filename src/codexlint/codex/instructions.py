@@ -1,7 +1,7 @@
 """AGENTS.md: which file each folder gives, and how much of it fits."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codexlint.codex.disk import Disk
@@ -54,6 +54,17 @@ def instructions(setup: Setup) -> Instructions:
             result.files.append(file._replace(kept=kept))
             budget -= kept
     return result
+
+
+def linked_files(setup: Setup) -> Iterator[str]:
+    """The project's links that Codex follows for instructions. One that leads nowhere here may do so elsewhere."""
+    names = (*NAMES, *fallback_names(setup))
+    for folder in setup.project.folders if setup.project else ():
+        for path in (os.path.join(folder, name) for name in names):
+            if setup.disk.is_link(path):
+                yield path
+            if setup.disk.is_file(path):
+                break
 
 
 def fallback_names(setup: Setup) -> list[str]:

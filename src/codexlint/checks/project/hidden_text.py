@@ -1,0 +1,78 @@
+"""Text that reaches the model although a review of the repository does not show it. None of it needs trust."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from codexlint.analysis.invisible_text import InvisibleText, invisible_text
+from codexlint.codex.agents import agent_files
+from codexlint.codex.instructions import instructions, linked_files
+from codexlint.codex.setup import Setup
+from codexlint.codex.skills import FILE_NAME, skills
+from codexlint.finding import Finding
+from codexlint.fixes import builders
+from codexlint.registry import check
+from codexlint.syntax import markdown
+from codexlint.syntax.source import Edit, Source, Span
+from codexlint.wording import code, counted, short_path
+
+_PROSE_SETTINGS = ("instructions", "developer_instructions", "compact_prompt", "description")
+_KINDS = {
+    "tags": "tag character",
+    "direction": "bidirectional control",
+    "zero-width": "zero-width character",
+}
+_LONGEST_MARKER = 12  # words; shorter comments mark generated sections or configure tools
+_UNTRACKED_SECRETS = r"\.git/.*|(?:.*/)?\.env(?:\.[^/]*)?"
+
+
+@check("invisible-text", "warning", security=7.0, has_fix=True)
+def invisible(setup: Setup) -> Iterator[Finding]:
+    for source in _markdown_files(setup):
+        yield from map(_invisible, invisible_text(source.span(0, len(source.text))))
+        yield from map(_comment, _long_comments(source))
+    for root in (*(layer.settings for layer in setup.layers), *(file.root for file in agent_files(setup))):
+        for node in filter(None, map(root.get, _PROSE_SETTINGS)):
+            yield from map(_invisible, invisible_text(node.span))
+
+
+@check("instructions-outside", "warning", security=7.5)
+def instructions_outside(setup: Setup) -> Iterator[Finding]:
+    if setup.project is None:
+        return
+    for link in linked_files(setup):
+        target = setup.disk.real(link)
+        inner = os.path.relpath(target, setup.boundary).replace(os.sep, "/") if not setup.is_foreign(link) else None
+        if inner is None or re.fullmatch(_UNTRACKED_SECRETS, inner):
+            where = "outside the repository" if inner is None else "which may hold secrets"
+            message = f"this links to {code(short_path(target, setup))}, {where}, and Codex sends that to the model"
+            advice = "replace the link with a file, unless you made it yourself"
+            is_owners = setup.project.trust(os.path.dirname(link)) == "trusted"
+            yield Finding(Source(link).span(), "warning", "risk", message, advice, audit=is_owners)
+
+
+def _markdown_files(setup: Setup) -> Iterator[Source]:
+    skills(setup)
+    sources = [file.source for file in instructions(setup).files]
+    sources += [source for path, source in setup.disk.sources.items() if os.path.basename(path) == FILE_NAME]
+    return (source for source in sources if setup.in_scope(source.path))
+
+
+def _invisible(found: InvisibleText) -> Finding:
+    message = f"the model reads {counted(found.length, _KINDS[found.kind])} here that a reviewer does not see"
+    notes = (f"they spell {code(found.decoded)}",) if found.decoded else ()
+    cause = "the model reads invisible characters that a reviewer does not see"
+    advice = "delete them, and find out who put them there"
+    fix = builders.from_edits("Delete the invisible characters", [Edit(run, "") for run in found.runs])
+    return Finding(found.span, "warning", "risk", message, advice, notes, fix=fix, cause=cause)
+
+
+def _long_comments(source: Source) -> Iterator[Span]:
+    comments = markdown.parts(source, "comment") if "<!--" in source.text else ()
+    return (comment for comment in comments if len(comment.text.split()) > _LONGEST_MARKER)
+
+
+def _comment(comment: Span) -> Finding:
+    message = "the model reads this comment, which rendered Markdown does not show"
+    advice = "read it, then delete it or make it ordinary text"
+    return Finding(comment, "note", "risk", message, advice, audit=True, cause=message.replace("this", "each"))
