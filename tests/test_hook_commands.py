@@ -1,15 +1,9 @@
 """Hook commands that cannot run."""
 
 import json
-import subprocess
-import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from codexlint.codex.hooks.command_line import read_command_line
-from codexlint.syntax.shell import read_script
 from tests.support import TRUST, hooks_json
 
 ROOT = "$(git rev-parse --show-toplevel)"
@@ -135,15 +129,3 @@ def test_an_mcp_hook_needs_its_server(world):
     assert world.summary(only="hook-cannot-run") == [("hook-cannot-run", "warning", "advice", '"gate"')]
     world.write({"~/.codex/config.toml": '[mcp_servers.gate]\ncommand = "gate"\n'})
     assert world.summary(only="hook-cannot-run") == []
-
-
-@given(st.lists(st.from_regex(r"(~/)?[a-c_/][a-c1./-]{0,6}", fullmatch=True), min_size=1, max_size=4))
-def test_bare_words_read_as_the_grammar_reads_them(words):
-    assert read_command_line(" ".join(words)) == read_script(" ".join(words))
-
-
-def test_bare_words_do_not_load_the_grammar(world):
-    world.write({**SCRIPTS, "~/.codex/hooks.json": hooks_json("python3 ~/bin/plain.py --strict")})
-    program = "import sys, codexlint.cli; codexlint.cli.main(); print('tree_sitter' in sys.modules)"
-    done = subprocess.run([sys.executable, "-c", program, *world.options], capture_output=True, text=True)
-    assert done.stdout.splitlines()[-1] == "False"

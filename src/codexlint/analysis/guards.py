@@ -29,5 +29,10 @@ def undefined_server(hook: Hook, setup: Setup) -> Node | None:
 
 
 @derived
+def hooks_that_may_deny(setup: Setup) -> list[Hook]:
+    """Those that see each shell command before it runs, and can stop it."""
+    return [guard.hook for guard in shell_guards(setup) if guard_defect(guard, setup) is None]
+
+
 def has_working_guard(setup: Setup) -> bool:
-    return any(guard_defect(guard, setup) is None for guard in shell_guards(setup))
+    return bool(hooks_that_may_deny(setup))

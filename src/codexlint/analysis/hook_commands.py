@@ -4,11 +4,11 @@ import os
 import re
 from typing import Literal, NamedTuple
 
-from codexlint.codex.hooks.command_line import Launch, has_open_quote, launch_of, read_command_line
-from codexlint.codex.hooks.declared import ON_WINDOWS, Hook, declared_hooks
+from codexlint.codex.hooks.command_line import Launch, has_open_quote, launch_of
+from codexlint.codex.hooks.declared import Hook, declared_hooks
 from codexlint.codex.plugins.installed import ROOT_VARIABLES
 from codexlint.codex.setup import Setup, derived
-from codexlint.syntax.shell import Command, Part, Word
+from codexlint.syntax.shell import Command, Part, Word, read_script
 
 _NEVER_SET = ("CLAUDE_PROJECT_DIR", "CODEX_PROJECT_DIR", "CODEX_PROJECT_ROOT", "CLAUDE_FILE_PATHS", "CLAUDE_TOOL_INPUT")
 _CODEX_HOME_WITH_DEFAULT = ("${CODEX_HOME:-$HOME/.codex}", "${CODEX_HOME:-${HOME}/.codex}")
@@ -71,7 +71,7 @@ class _Resolver:
     def resolve(self) -> ResolvedCommand:
         text = self._hook.command.value if self._hook.command else ""
         # Windows runs hooks with its own shells, and bare names have nothing to resolve.
-        if self._hook.skip or ON_WINDOWS or not re.search(r"[/$.'\"`]", text):
+        if self._hook.skip or self._hook.platform == "windows" or not re.search(r"[/$.'\"`]", text):
             return self._found
         self._hides_stderr = bool(re.search(r"[2&]>", text))
         problems = self._read(text, depth=0)
@@ -84,7 +84,7 @@ class _Resolver:
     def _read(self, text: str, depth: int) -> list[CommandProblem]:
         if depth > _MAX_NESTING:
             return []
-        script = read_command_line(text)
+        script = read_script(text)
         if not script.is_valid:
             return [CommandProblem("syntax", text, ending="denial")] if has_open_quote(text) else []
         self._unset -= script.assigned

@@ -1,132 +1,142 @@
-"""Skills: which SKILL.md files Codex finds, and the front matter that makes it drop one."""
+"""Skills: which SKILL.md files Codex finds, which of them load, and which it offers to the model."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from codexlint.codex.disk import Disk, Entry, ancestors
 from codexlint.codex.folders import list_below
+from codexlint.codex.plugins.installed import enabled_plugins
+from codexlint.codex.plugins.parts import Plugin, locations
 from codexlint.codex.setup import Setup, derived
-from codexlint.syntax.front_matter import Field, front_matter, read_fields
-from codexlint.syntax.source import ParseError, Source, Span, per_source, trim
+from codexlint.codex.skill_file import SkillFile, read_skill
+from codexlint.codex.skill_metadata import read_metadata
+from codexlint.syntax.source import ParseError, trim
+from codexlint.syntax.tree import Node
 
 FILE_NAME = "SKILL.md"
 MAX_DEPTH = 6
-MAX_NAME = 64
+SWITCHING_LAYERS = ("home", "profile", "overrides")
+"""The layers whose `[[skills.config]]` counts."""
 
 Miss = Literal["name", "link", "depth"]
 
-_TEXT = ("text", "null", "empty")
-_FIELD_KINDS = {"name": _TEXT, "description": _TEXT, "metadata": ("mapping", "empty")}
-_METADATA_KINDS = {"short-description": _TEXT}
+
+class Root(NamedTuple):
+    """A folder that Codex searches for skills."""
+
+    path: str
+    plugin: Plugin | None = None
 
 
-class Skills(NamedTuple):
+class Found(NamedTuple):
+    root: Root
+    files: list[SkillFile]
     errors: list[ParseError]
     unread: list[tuple[str, Miss]]  # files that were meant as skills
 
 
+class Skill(NamedTuple):
+    name: str  # a plugin's start with its name and a colon
+    path: str
+    is_offered: bool  # the model is told of it, and may use it unasked
+
+
 @derived
-def skills(setup: Setup) -> Skills:
-    found = Skills([], [])
-    for root in _roots(setup):
-        _read_root(root, setup.disk, found)
-    return found
-
-
-def _roots(setup: Setup) -> list[str]:
+def skill_roots(setup: Setup) -> list[Root]:
     """A project's skills load even when it is not trusted."""
     around = list(setup.project.folders) if setup.project else []
     if setup.is_live:
         around.append(setup.invocation.user_home)
     owners = [layer.folder for layer in setup.all_layers if layer.owns_folder]
     owners += [os.path.join(folder, ".agents") for folder in around]
-    return [os.path.join(owner, "skills") for owner in dict.fromkeys(owners) if setup.in_scope(owner)]
+    own = (Root(os.path.join(owner, "skills")) for owner in dict.fromkeys(owners))
+    return [*own, *(root for plugin in enabled_plugins(setup) for root in plugin_roots(plugin))]
 
 
-def _read_root(root: str, disk: Disk, found: Skills) -> None:
+def plugin_roots(plugin: Plugin) -> list[Root]:
+    return [Root(location.path, plugin) for location in locations(plugin, "skills")]
+
+
+@derived
+def loaded_skills(setup: Setup) -> list[Skill]:
+    """Those that parse and that `[[skills.config]]` leaves on. Codex's bundled skills are left out."""
+    disk, switches = setup.disk, list(_switches(setup))
+    positions = {selector: index for index, (selector, _) in enumerate(switches)}
+    is_listed = setup.config.value_at("skills", "include_instructions") is not False
+    skills: dict[str, Skill] = {}
+    for root in skill_roots(setup):
+        for file in find_skills(root, disk).files:
+            name, real, metadata = full_name(file, root), disk.real(file.path), read_metadata(file.path, disk)
+            last = max(positions.get(("name", name), -1), positions.get(("path", real), -1))
+            if (last < 0 or switches[last][1]) and not (metadata and metadata.is_for_other_products):
+                skills.setdefault(
+                    real, Skill(name, file.path, is_listed and not (metadata and metadata.hides_from_model))
+                )
+    return list(skills.values())
+
+
+def full_name(file: SkillFile, root: Root) -> str:
+    if root.plugin is None:
+        return file.name
+    written = root.plugin.manifest.root.value_at("name")
+    return f"{written if trim(str(written or '')) else os.path.basename(root.plugin.folder)}:{file.name}"
+
+
+def selector(entry: Node, setup: Setup) -> tuple[str, str] | None:
+    """What an entry of `[[skills.config]]` selects by. It needs exactly one of the two keys."""
+    name, path = entry.get("name"), entry.get("path")
+    if name and not path:
+        return "name", trim(str(name.value))
+    return ("path", setup.disk.real(setup.resolve(path))) if path and not name else None
+
+
+def _switches(setup: Setup) -> Iterator[tuple[tuple[str, str] | None, bool]]:
+    """In order: the last that selects a skill decides."""
+    for layer in setup.layers:
+        for entry in layer.settings.array_at("skills", "config") if layer.kind in SWITCHING_LAYERS else ():
+            yield selector(entry, setup), entry.value_at("enabled") is not False
+
+
+def find_skills(root: Root, disk: Disk) -> Found:
+    depths = range(1, 2) if root.plugin and root.plugin.manifest.is_portable else range(MAX_DEPTH + 1)
+
     def depth(entry: Entry) -> int:
-        return entry.path.count(os.sep, len(root) + 1)
+        return entry.path.count(os.sep, len(root.path) + 1)
 
     def enters(folder: Entry) -> bool:
         # One level past Codex, to see what it just misses. Installed packages are not the user's to fix.
-        return depth(folder) <= MAX_DEPTH and not folder.name.startswith(".") and folder.name != "node_modules"
+        return depth(folder) < depths.stop and not folder.name.startswith(".") and folder.name != "node_modules"
 
-    listing = list_below(root, disk, enters)
-    found.errors.extend(listing.errors)
+    listing = list_below(root.path, disk, enters)
     misses = {
-        entry.path: _miss(entry, depth(entry))
+        entry.path: _miss(entry, depth(entry) in depths)
         for entry in listing.files
         if re.fullmatch(r"(?i)skills?\.md(?:\.txt)?", entry.name) and (entry.is_file or entry.is_link)
     }
-    loaded = [path for path, miss in misses.items() if miss is None]
-    found.errors.extend(filter(None, (_read_error(path, disk) for path in loaded)))
+    paths = [path for path, miss in misses.items() if miss is None]
+    read = [read_skill(path, disk) for path in paths]
+    files = [one for one in read if isinstance(one, SkillFile)]
+    found = Found(root, files, [*listing.errors, *(one for one in read if isinstance(one, ParseError))], [])
     # Whatever lies within a skill is its material, and a SKILLS.md beside the skills is their index.
-    skill_folders = set(map(os.path.dirname, loaded))
+    skill_folders = set(map(os.path.dirname, paths))
     for path, miss in misses.items():
         is_index = miss == "name" and not disk.head(path).startswith(b"---")
         if miss and not is_index and skill_folders.isdisjoint(ancestors(path)):
             found.unread.append((path, miss))
+    return found
 
 
-def _miss(entry: Entry, depth: int) -> Miss | None:
+def _miss(entry: Entry, is_within_reach: bool) -> Miss | None:
     if entry.name != FILE_NAME:
         return "name"
     if entry.is_link:
         return "link"
-    return "depth" if depth > MAX_DEPTH else None
+    return None if is_within_reach else "depth"
 
 
-def _read_error(path: str, disk: Disk) -> ParseError | None:
-    try:
-        source = disk.read(path)
-    except ParseError as error:
-        return error
-    return _front_matter_error(source) if source else None
-
-
-@per_source
-def _front_matter_error(source: Source) -> ParseError | None:
-    try:
-        fields = _fields(front_matter(source))
-    except ParseError as error:
-        return error
-    description = fields.get("description")
-    if description is None or not trim(description.text):
-        place = description.line if description else source.line(1)
-        return ParseError(place, "the front matter has no `description`", advice="say when to use the skill")
-    name = fields.get("name")
-    if name and trim(name.text):
-        if len(" ".join(name.text.split())) > MAX_NAME:
-            return ParseError(name.line, f"the name is longer than {MAX_NAME} characters", advice="shorten it")
-    elif len(os.path.basename(os.path.dirname(source.path))) > MAX_NAME:
-        problem = f"the folder's name is longer than {MAX_NAME} characters"
-        return ParseError(source.line(1), problem, advice="give the skill a shorter `name`")
-    return None
-
-
-def _fields(block: Span) -> dict[str, Field]:
-    """What Codex cannot read as written, it reads once more with loose values quoted."""
-    try:
-        return _known(read_fields(block), _FIELD_KINDS)
-    except ParseError as error:
-        repaired = read_fields(block, repair=True)
-        try:
-            return _known(repaired, _FIELD_KINDS)
-        except ParseError:
-            raise error from None
-
-
-def _known(fields: Iterable[Field], kinds: Mapping[str, tuple[str, ...]]) -> dict[str, Field]:
-    known: dict[str, Field] = {}
-    for field in (field for field in fields if field.name in kinds):
-        if first := known.get(field.name):
-            raise ParseError(field.line, f"`{field.name}` is given twice", advice="keep one", first=first.line)
-        if field.kind not in kinds[field.name]:
-            if field.name == "metadata":
-                raise ParseError(field.line, "`metadata` is not a mapping", advice="put `key: value` lines below it")
-            raise ParseError(field.line, f"`{field.name}` is a {field.kind}, not text", advice="put it in quotes")
-        _known(field.members, _METADATA_KINDS)
-        known[field.name] = field
-    return known
+def skills(setup: Setup) -> Found:
+    """Going away: use `analysis.checked_plugins.checked_skills`."""
+    found = [find_skills(root, setup.disk) for root in skill_roots(setup) if setup.in_scope(root.path)]
+    return Found(Root(""), [], [e for one in found for e in one.errors], [e for one in found for e in one.unread])

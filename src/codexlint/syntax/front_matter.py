@@ -7,15 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from codexlint.syntax.source import BOM, Edit, LimitError, ParseError, Source, Span, trim
+from codexlint.syntax.yaml import is_past_limit
 
 if TYPE_CHECKING:
     import yaml
-
-MAX_CHARACTERS = 64 * 1024
-MAX_COLLECTIONS = 1000  # libyaml recurses on the C stack, and only these can nest
-
-# Nearly all front matter is lines of `key: plain words`, which are not worth the import of a parser.
-_PLAIN_LINE = r'(\w[\w-]{0,99}): +(?:([^\W_][^#]*)(?<![: ])|"([^"\\]*)") *'
 
 
 class Field(NamedTuple):
@@ -46,26 +41,14 @@ def front_matter(source: Source) -> Span:
 
 def read_fields(block: Span, *, repair: bool = False) -> list[Field]:
     """The top-level fields, repeats included. `repair` first quotes the values that YAML trips over, as Codex does."""
-    if len(block.text) > MAX_CHARACTERS or len(re.findall(r"[\[{]|[-?:]\s", block.text)) > MAX_COLLECTIONS:
+    if is_past_limit(block.text):
         raise LimitError(block.source.line(1), "its front matter is larger than codexlint reads")
     lines = [line.removesuffix("\r") for line in block.text.split("\n")[:-1]]
-    if (fields := _plain_fields(block, lines)) is not None:
-        return fields
     return _yaml_fields(block, "\n".join(_repaired(lines) if repair else lines))
 
 
 def _line(block: Span, index: int) -> Span:
     return block.source.line(min(block.line + index, len(block.source.line_starts)))
-
-
-def _plain_fields(block: Span, lines: list[str]) -> list[Field] | None:
-    fields = []
-    for index, line in enumerate(lines):
-        entry = re.fullmatch(_PLAIN_LINE, line)
-        if entry is None or not line.isprintable() or entry[2] in ("null", "Null", "NULL"):
-            return None
-        fields.append(Field(entry[1], _line(block, index), "text", entry[2] or entry[3]))
-    return fields
 
 
 def _yaml_fields(block: Span, text: str) -> list[Field]:

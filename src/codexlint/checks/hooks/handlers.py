@@ -9,7 +9,7 @@ from codexlint.codex.hooks.matchers import selects_all
 from codexlint.codex.hooks.schemas import has_field
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import plugin_contents
-from codexlint.codex.plugins.installed import LinkInPluginError
+from codexlint.codex.plugins.content import LinkInPluginError
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.registry import check

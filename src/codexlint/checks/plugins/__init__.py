@@ -1,3 +1,3 @@
-"""Checks on plugins and skills."""
+"""Checks on plugins, marketplaces and skills."""
 
-from codexlint.checks.plugins import skills  # noqa: F401
+from codexlint.checks.plugins import enabled, manifests, marketplaces, parts, servers, skill_settings, skills  # noqa: F401

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from codexlint.checks.support.parse_errors import refusals, with_error_details
+from codexlint.analysis.checked_plugins import checked_skills
+from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.setup import Setup
-from codexlint.codex.skills import skills
 from codexlint.finding import Finding
 from codexlint.registry import check
 
 
 @check("skill-dropped", "warning", has_fix=True)
 def skill_dropped(setup: Setup) -> Iterator[Finding]:
-    for error in refusals(skills(setup).errors):
-        message = f"{error.message}, so Codex drops this skill"
-        yield with_error_details(Finding(error.span, "warning", "dropped", message), error)
+    for found in checked_skills(setup):
+        yield from about(found.root.plugin, dropped(found.errors, "warning", "Codex drops this skill"))

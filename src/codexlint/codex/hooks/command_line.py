@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from codexlint.syntax.shell import Command, Part, Script, Word, read_script
+from codexlint.syntax.shell import Word
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _INTERPRETERS = (*_SHELLS, "fish", "source", ".", "node", "bun", "tsx", "ruby", "perl", "php", "pwsh")
@@ -14,7 +14,6 @@ _CODE_OPTIONS = ("-c", "-e", "-m", "-p", "-", "--eval", "--print", "-Command")
 # Options that neither take a value nor change where the script is looked for.
 _PLAIN_OPTION = r"-[BEIOSequxy]+|--(?:|quiet|script|frozen|locked|no-project|no-sync|no-warnings)|-File|-NoProfile"
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
-_BARE_WORD = r"(?:~/|[\w./-])[\w./-]*+"
 
 
 class Launch(NamedTuple):
@@ -38,13 +37,6 @@ class Launch(NamedTuple):
         if re.search(r"\\(?! )|://", first.written):  # a Windows path, or an address
             return None
         return first if "/" in first.written or (self.interpreter and _has_script_suffix(first)) else None
-
-
-def read_command_line(text: str) -> Script:
-    """`read_script`, which text without any shell syntax can do without: loading the grammar is slow."""
-    if not re.fullmatch(rf"{_BARE_WORD}(?: {_BARE_WORD})*", text):
-        return read_script(text)
-    return Script((Command(tuple(map(_bare_word, text.split())), is_certain=True),), frozenset(), is_valid=True)
 
 
 def has_open_quote(text: str) -> bool:
@@ -91,9 +83,3 @@ def _name(word: Word) -> str:
 
 def _has_script_suffix(word: Word) -> bool:
     return _name(word).endswith(_SCRIPT_SUFFIXES)
-
-
-def _bare_word(written: str) -> Word:
-    if written.startswith("~"):
-        return Word((Part("tilde", "~"), Part("text", written[1:])), written)
-    return Word((Part("text", written),), written)

@@ -1,6 +1,5 @@
 """Every declared handler, and whether Codex loads it."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,14 +10,13 @@ from codexlint.codex.hooks import digest
 from codexlint.codex.hooks.events import Event, events_of
 from codexlint.codex.hooks.matchers import MAX_REGEX_SIZE, compile_error, regex_size, selects
 from codexlint.codex.hooks.schemas import group_schema, handler_schema
-from codexlint.codex.hooks.sources import HookSource, hook_sources
+from codexlint.codex.hooks.sources import HookSource, all_hook_sources, hook_sources
+from codexlint.codex.platform import Platform
 from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.regex import RegexError
 from codexlint.syntax.source import LimitError, Span
 from codexlint.syntax.tree import Node
-
-ON_WINDOWS = os.name == "nt"
 
 
 class Group(NamedTuple):
@@ -54,7 +52,8 @@ class Hook(NamedTuple):
     group: Group
     number: int  # skipped handlers and groups use up their numbers too
     node: Node
-    skip: Skip | None
+    platform: Platform
+    skip: Skip | None = None
 
     @property
     def source(self) -> HookSource:
@@ -71,7 +70,7 @@ class Hook(NamedTuple):
     @property
     def command(self) -> Node | None:
         is_command = self.node.value_at("type") == "command"
-        return digest.command_node(self.node, on_windows=ON_WINDOWS) if is_command else None
+        return digest.command_node(self.node, self.platform) if is_command else None
 
     @property
     def place(self) -> Span:
@@ -85,12 +84,12 @@ class Hook(NamedTuple):
         return release.has("hook_on_failure") and choice(self.node.get("onFailure")) == "block"
 
     def hash(self, release: Release) -> str:
-        return digest.declaration_hash(self.event, self.group.matcher, self.node, release, on_windows=ON_WINDOWS)
+        return digest.declaration_hash(self.event, self.group.matcher, self.node, release)
 
 
 @derived
 def groups(setup: Setup) -> list[Group]:
-    return [group for source in hook_sources(setup) for group in _groups_of(source, setup.release)]
+    return [group for source in all_hook_sources(setup) for group in _groups_of(source, setup.release)]
 
 
 def unjudged_matchers(setup: Setup) -> list[LimitError]:
@@ -101,9 +100,15 @@ def unjudged_matchers(setup: Setup) -> list[LimitError]:
 
 
 @derived
+def all_hooks(setup: Setup) -> list[Hook]:
+    """With those of the plugins that the tree ships."""
+    return [hook for group in groups(setup) for hook in _hooks_of(group, setup.release)]
+
+
+@derived
 def declared_hooks(setup: Setup) -> list[Hook]:
     """Also those in files that Codex refuses, so that their other faults show in the same run."""
-    return [hook for group in groups(setup) for hook in _hooks_of(group, setup.release)]
+    return [hook for hook in all_hooks(setup) if not hook.source.is_shipped]
 
 
 def loaded_hooks(setup: Setup) -> list[Hook]:
@@ -134,7 +139,7 @@ def _groups_of(source: HookSource, release: Release) -> Iterator[Group]:
 def _hooks_of(group: Group, release: Release) -> Iterator[Hook]:
     schema = handler_schema(release)
     for number, written in enumerate(group.node.array_at("hooks")):
-        hook = Hook(group, number, as_table(written, schema), None)
+        hook = Hook(group, number, as_table(written, schema), release.platform)
         if choice(hook.node.get("type")) in schema.variants:
             yield hook._replace(skip=_skip(hook, release))
 

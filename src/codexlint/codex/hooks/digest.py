@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from codexlint.codex.config.schema import choice
 from codexlint.codex.hooks.events import Event
 from codexlint.codex.hooks.schemas import has_field
+from codexlint.codex.platform import Platform
 from codexlint.codex.release import Release
 from codexlint.syntax.tree import Node
 
@@ -25,17 +26,17 @@ def sha256(chunks: Iterable[bytes]) -> str:
     return f"sha256:{digest.hexdigest()}"
 
 
-def declaration_hash(event: Event, matcher: str | None, handler: Node, release: Release, *, on_windows: bool) -> str:
+def declaration_hash(event: Event, matcher: str | None, handler: Node, release: Release) -> str:
     """One hash for each handler, over its declaration with the defaults filled in. The script is no part of it."""
-    identity = {"event_name": event.key, "hooks": [_normalised(event, handler, release, on_windows)]}
+    identity = {"event_name": event.key, "hooks": [_normalised(event, handler, release)]}
     if matcher is not None:
         identity["matcher"] = matcher
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
     return sha256([text.encode(errors="replace")])
 
 
-def command_node(handler: Node, *, on_windows: bool) -> Node | None:
-    names = ("commandWindows", "command_windows", "command") if on_windows else ("command",)
+def command_node(handler: Node, platform: Platform) -> Node | None:
+    names = ("commandWindows", "command_windows", "command") if platform is Platform.WINDOWS else ("command",)
     return next((node for name in names if (node := handler.get(name)) and node.string is not None), None)
 
 
@@ -54,10 +55,10 @@ def context_limit(event: Event, handler: Node, release: Release) -> int | None:
     return MAX_MCP_CONTEXT if is_capped else limit
 
 
-def _normalised(event: Event, handler: Node, release: Release, on_windows: bool) -> dict[str, object]:
+def _normalised(event: Event, handler: Node, release: Release) -> dict[str, object]:
     fields = {"type": handler.value_at("type"), "timeout": timeout(event, handler)}
     if fields["type"] == "command":
-        command = command_node(handler, on_windows=on_windows)
+        command = command_node(handler, release.platform)
         fields |= {"command": command and command.value, "async": handler.value_at("async") is True}
     else:
         arguments = _tool_input(handler.get("input") or handler.with_members({}))

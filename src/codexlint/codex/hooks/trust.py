@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from codexlint.codex.hooks.declared import Hook, loaded_hooks
 from codexlint.codex.hooks.sources import hook_sources
-from codexlint.codex.plugins.installed import LinkInPluginError, content_hash, first_seen_content
+from codexlint.codex.plugins.content import LinkInPluginError, content_hash, first_seen_content
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.source import trim
 from codexlint.syntax.tree import Node
@@ -55,7 +55,7 @@ def plugin_contents(setup: Setup) -> dict[str, str | LinkInPluginError | None]:
     if setup.release.has("plugin_content_hash"):
         for folder in {source.plugin.folder for source in hook_sources(setup) if source.plugin}:
             try:
-                contents[folder] = content_hash(folder, setup.disk)
+                contents[folder] = content_hash(folder, setup.disk, setup.release.platform)
             except LinkInPluginError as error:
                 contents[folder] = error
     return contents

@@ -1,113 +1,103 @@
-"""Installed plugins, as far as their hooks go."""
+"""The plugins that a session loads: those that the config enables and the cache holds."""
 
 import os
 import re
-from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from codexlint.codex.config.features import flag
-from codexlint.codex.disk import Disk
-from codexlint.codex.hooks.digest import sha256
-from codexlint.codex.setup import Setup
-from codexlint.syntax.json import parse_json
-from codexlint.syntax.source import LimitError, ParseError
-from codexlint.syntax.tree import Document, Node
+from codexlint.codex.config.requirements import requirements
+from codexlint.codex.plugins.manifest import VERSION_PATTERN, Manifest, read_manifest
+from codexlint.codex.plugins.marketplace import NAME_PATTERN, OPENAI_MARKETPLACES, is_plugin_name
+from codexlint.codex.plugins.parts import Plugin
+from codexlint.codex.setup import Setup, derived
+from codexlint.syntax.tree import Node
 
-MAX_PLUGIN_BYTES = 64 * 1024 * 1024
 ROOT_VARIABLES = ("PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT")
-_MANIFESTS = (".codex-plugin", ".claude-plugin")
+DATA_VARIABLES = ("PLUGIN_DATA", "CLAUDE_PLUGIN_DATA")
+
+_SEMANTIC_VERSION = r"(\d{1,19})\.(\d{1,19})\.(\d{1,19})(?:-([\w.-]+))?(?:\+([\w.-]+))?"
 
 
-class Plugin(NamedTuple):
+class Request(NamedTuple):
+    """A plugin that the config enables, and how far Codex gets with it."""
+
     id: str
-    folder: str
-    manifest: Document
-    entry: Node  # its table in the config
+    entry: Node
+    is_valid_id: bool
+    restriction: Node | None = None  # the requirement that rules out its marketplace
+    folder: str | None = None  # the cached copy
+    manifest: Manifest | None = None
+
+    @property
+    def marketplace(self) -> str:
+        return self.id.rpartition("@")[2]
 
 
-class LinkInPluginError(Exception):
-    """Codex does not hash a plugin that holds a link or a special file, and skips its hooks."""
+@derived
+def requested_plugins(setup: Setup) -> list[Request]:
+    entries = dict(setup.config.table_at("plugins"))
+    if not entries or not flag(setup, "plugins").is_on:
+        return []
+    defaults = entries.pop("_default", None)
+    has_defaults = defaults and "_default" in setup.release.table.root.keys["plugins"].keys
+    default = defaults.value_at("enabled") is not False if defaults and has_defaults else True
+    switches = {name: entry.value_at("enabled") for name, entry in entries.items()}
+    return [_request(name, entries[name], setup) for name, on in switches.items() if (default if on is None else on)]
 
 
-def enabled_plugins(setup: Setup) -> Iterator[Plugin]:
-    entries = setup.config.table_at("plugins")
-    if not entries or not setup.invocation.codex_home or not flag(setup, "plugins").is_on:
-        return
-    for plugin_id, entry in entries.items():
-        folder = _installed_folder(plugin_id, setup.invocation.codex_home, setup.disk)
-        if folder is None or entry.value_at("enabled") is False:
-            continue
-        manifests = (setup.disk.document(os.path.join(folder, name, "plugin.json"), parse_json) for name in _MANIFESTS)
-        if manifest := next(filter(None, manifests), None):
-            yield Plugin(plugin_id, folder, manifest, entry)
+@derived
+def enabled_plugins(setup: Setup) -> list[Plugin]:
+    """The plugins in force."""
+    return [
+        Plugin(request.id, request.folder, request.manifest, request.entry)
+        for request in requested_plugins(setup)
+        if request.folder and request.manifest and not request.manifest.errors
+    ]
 
 
-def hook_documents(plugin: Plugin, disk: Disk) -> Iterator[tuple[str, Document]]:
-    """Each hooks file of a plugin, with the name it has in trust keys."""
-    declared = plugin.manifest.root.get("hooks")
-    items = (declared.array or [declared]) if declared else []
-    inline = [item for item in items if item.type == "table"]
-    for index, table in enumerate(inline):
-        yield f"plugin.json#hooks[{index}]", Document(plugin.manifest.source, table)
-    names = [item.value[2:] for item in items if (item.string or "").startswith("./") and ".." not in item.value]
-    if not names and not inline:
-        names = ["hooks/hooks.json"]
-    for name in names:
-        if document := disk.document(os.path.join(plugin.folder, *name.split("/")), parse_json):
-            yield name, document
+def _request(plugin_id: str, entry: Node, setup: Setup) -> Request:
+    name, _, marketplace = plugin_id.rpartition("@")
+    is_valid = is_plugin_name(name, setup.release) and bool(re.fullmatch(NAME_PATTERN, marketplace))
+    request = Request(plugin_id, entry, is_valid, _restriction(marketplace, setup))
+    if not is_valid or request.restriction or not setup.invocation.codex_home:
+        return request
+    cached = os.path.join(setup.invocation.codex_home, "plugins", "cache", marketplace, name)
+    versions = [
+        one.name for one in setup.disk.entries(cached) if one.is_folder and re.fullmatch(VERSION_PATTERN, one.name)
+    ]
+    if not versions:
+        return request
+    folder = os.path.join(cached, "local" if "local" in versions else reduce(_higher, versions))
+    return request._replace(folder=folder, manifest=read_manifest(folder, setup.disk, setup.release))
 
 
-def content_hash(folder: str, disk: Disk) -> str | None:
-    """The hash of all that a plugin holds, or None if that is more than we read."""
-    try:
-        return sha256(_content(folder, disk))
-    except ParseError:
+def _higher(first: str, second: str) -> str:
+    """Two semantic versions compare as such, and any other pair as text."""
+    is_semantic = all(re.fullmatch(_SEMANTIC_VERSION, version) for version in (first, second))
+    return max(first, second, key=_precedence) if is_semantic else max(first, second)
+
+
+def _precedence(version: str) -> tuple[object, ...]:
+    def identifiers(text: str | None) -> list[tuple[bool, str]]:
+        return [(not one.isdigit(), one.zfill(255) if one.isdigit() else one) for one in (text or "").split(".") if one]
+
+    parts = re.fullmatch(_SEMANTIC_VERSION, version)
+    assert parts
+    return *map(int, parts.group(1, 2, 3)), parts[4] is None, identifiers(parts[4]), identifiers(parts[5])
+
+
+def _restriction(marketplace: str, setup: Setup) -> Node | None:
+    """A git source counts as allowed if any git source is: Codex's matching of addresses is not modelled."""
+    policy = requirements(setup).root
+    restriction = policy.get("marketplaces", "restrict_to_allowed_sources")
+    if restriction is None or restriction.value is not True or marketplace in OPENAI_MARKETPLACES:
         return None
-
-
-def first_seen_content(plugin: Plugin, config_path: str, disk: Disk) -> str:
-    """For trust that names no content hash, Codex pins the first one that it sees. Empty until it has."""
-    name = sha256(_sized(os.fsencode(part)) for part in (config_path, plugin.id)).removeprefix("sha256:")
-    return disk.text(os.path.join(os.path.dirname(config_path), ".hook-trust", name)).strip()
-
-
-def _sized(data: bytes) -> bytes:
-    return len(data).to_bytes(8, "little") + data
-
-
-def _content(folder: str, disk: Disk) -> Iterator[bytes]:
-    yield b"codex-plugin-bundle-v1"
-    budget = MAX_PLUGIN_BYTES
-    pending = [("", True)]
-    while pending:
-        relative, is_folder = pending.pop()
-        path = os.path.join(folder, relative)
-        yield _sized(os.fsencode(relative))
-        if not is_folder:
-            data = disk.read_bytes(path, limit=budget) or b""
-            budget -= len(data)
-            yield b"file" + _sized(data)
-            continue
-        if disk.is_locked(path):
-            raise LimitError.of(path, "it cannot be listed")
-        yield b"directory"
-        for entry in reversed(disk.entries(path)):
-            if entry.name in ("__pycache__", ".venv") or entry.name.endswith((".pyc", ".egg-info")):
-                continue
-            if entry.is_link or not (entry.is_file or entry.is_folder):
-                raise LinkInPluginError(entry.path)
-            pending.append((f"{relative}/{entry.name}".lstrip("/"), entry.is_folder))
-
-
-def _installed_folder(plugin_id: str, codex_home: str, disk: Disk) -> str | None:
-    parts = re.fullmatch(r"(?P<name>\w[\w.-]*)@(?P<marketplace>\w[\w.-]*)", plugin_id)
-    if parts is None:
-        return None
-    installed = os.path.join(codex_home, "plugins", "cache", parts["marketplace"], parts["name"])
-    versions = [entry.name for entry in disk.entries(installed) if entry.is_folder]
-    return os.path.join(installed, max(versions, key=_preference)) if versions else None
-
-
-def _preference(version: str) -> tuple[bool, list[str]]:
-    """`local` wins, and then the highest version."""
-    return version == "local", [part.zfill(12) if part.isdigit() else part for part in re.split(r"[.-]", version)]
+    allowed = policy.table_at("marketplaces", "allowed_sources").values()
+    folders = [str(one.value_at("path")) for one in allowed if one.value_at("source") == "local"]
+    configured = setup.config.table_at("marketplaces").get(marketplace)
+    if configured is None:
+        return restriction
+    if configured.value_at("source_type") != "local":
+        return None if len(allowed) > len(folders) else restriction
+    return None if setup.disk.real(str(configured.value_at("source"))) in map(setup.disk.real, folders) else restriction

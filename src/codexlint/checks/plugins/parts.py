@@ -1,0 +1,157 @@
+"""Skills, hooks, servers and other parts that a plugin has and Codex does not load."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from codexlint.analysis.checked_plugins import checked_plugins
+from codexlint.checks.plugins.findings import about, dropped, rename_key, replace_value
+from codexlint.codex.config.schema import Schema
+from codexlint.codex.disk import ancestors, is_within
+from codexlint.codex.plugins.markers import below
+from codexlint.codex.plugins.parts import (
+    DEFAULT_PATHS,
+    Location,
+    Part,
+    Plugin,
+    declaration,
+    is_valid_path,
+    locations,
+    written_paths,
+)
+from codexlint.codex.plugins.validation import STRING, type_errors
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding
+from codexlint.registry import check
+from codexlint.syntax.json import parse_json
+from codexlint.syntax.source import Source
+from codexlint.syntax.tree import Node
+from codexlint.wording import code
+
+_NOUNS: dict[Part, str] = {"skills": "skills", "mcpServers": "MCP servers", "hooks": "hooks", "apps": "apps"}
+_FORMS: dict[Part, str] = {
+    "skills": "a `./` path, or a list of them",
+    "mcpServers": "one `./` path, or the servers themselves",
+    "hooks": "either `./` paths or objects, not both",
+    "apps": "one `./` path",
+}
+_UNREAD_PLACES: dict[Part, tuple[str, ...]] = {
+    "skills": (".codex-plugin/skills",),
+    "mcpServers": ("mcp.json", ".mcp.json", ".codex-plugin/.mcp.json"),
+    "hooks": ("hooks.json", "hooks/hooks.json", ".codex-plugin/hooks.json"),
+    "apps": (),
+}
+_APPS = Schema(
+    ["table"], keys={"apps": Schema(["table"], values=Schema(["table"], keys={"id": STRING}, required=["id"]))}
+)
+_MOST_PROMPTS = 3
+
+
+@check("plugin-part-ignored", "warning", has_fix=True)
+def plugin_part_ignored(setup: Setup) -> Iterator[Finding]:
+    for plugin in checked_plugins(setup):
+        for part in DEFAULT_PATHS:
+            yield from about(plugin, _declared(plugin, part, setup))
+            yield from about(plugin, _undeclared(plugin, part, setup))
+        yield from about(plugin, _apps(plugin, setup))
+        if not plugin.is_installed:
+            yield from about(plugin, _links(plugin, setup))
+            yield from about(plugin, _interface(plugin))
+
+
+def _declared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
+    node, paths, loaded = declaration(plugin, part), written_paths(plugin, part), locations(plugin, part)
+    # A list that holds only the default path comes to the same thing.
+    is_default = node is not None and [_folder_path(item, plugin) for item in node.array] == _paths(loaded)
+    if node and not paths and not _is_inline(node, part) and not is_default:
+        message = f"Codex silently ignores `{part}` in this form"
+        yield Finding(node.span, "warning", "ignored", message, f"write {_FORMS[part]}", cause=message)
+    for path in paths:
+        if not is_valid_path(path.value) and _folder_path(path, plugin) not in _paths(loaded):
+            yield _invalid_path(path, plugin)
+    for location in loaded:
+        is_there = setup.disk.is_folder(location.path) if part == "skills" else setup.disk.exists(location.path)
+        if location.node and not is_there:
+            message = f"this path leads to no {_NOUNS[part]}, so none load from it"
+            yield Finding(
+                location.node.span, "warning", "ignored", message, "paths start at the plugin's root", cause=message
+            )
+
+
+def _is_inline(node: Node, part: Part) -> bool:
+    """Hooks of any other wrong shape are reported as hooks."""
+    if part == "hooks":
+        return node.type == "table" or {item.type for item in node.array} == {"table"}
+    return part == "apps" or (part == "mcpServers" and node.type == "table")
+
+
+def _folder_path(node: Node, plugin: Plugin) -> str:
+    return below(plugin.folder, str(node.value))
+
+
+def _paths(loaded: list[Location]) -> list[str]:
+    return [location.path for location in loaded]
+
+
+def _invalid_path(path: Node, plugin: Plugin) -> Finding:
+    message = "this is not a `./` path below the plugin's root, so Codex silently ignores it"
+    meant = f"./{posixpath.normpath(path.value)}"
+    is_fixable = is_valid_path(meant) and meant != "./." and not set(meant) & set("$:\\~")
+    fix = replace_value(plugin.manifest.document, path, meant, evident=True) if is_fixable else None
+    advice = "start it with `./`, name something within the plugin, and use no `..`"
+    return Finding(path.span, "warning", "ignored", message, advice, fix=fix, cause=message)
+
+
+def _undeclared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
+    """A part that is written where Codex does not look, in a plugin that then has none."""
+    manifest, loaded = plugin.manifest, locations(plugin, part)
+    if declaration(plugin, part) or any(map(setup.disk.exists, _paths(loaded))):
+        return
+    if part == "mcpServers" and not manifest.is_portable and (misspelt := manifest.fields.get("mcp_servers")):
+        message = "Codex does not know this key, so these MCP servers do not load"
+        fix = rename_key(manifest.document, misspelt, part)
+        yield Finding(misspelt.place, "warning", "ignored", message, "write `mcpServers`", fix=fix)
+        return
+    for name in _UNREAD_PLACES[part]:
+        if setup.disk.exists(path := below(plugin.folder, name)):
+            reader = "a plugin in the portable format" if manifest.is_portable else "a plugin"
+            message = f"Codex does not read {code(name)} in {reader}, so these {_NOUNS[part]} do not load"
+            advice = f"move it to {code(loaded[0].name)}" if loaded else 'name it in `extensions."com.openai".hooks`'
+            yield Finding(Source(path).span(), "warning", "ignored", message, advice, cause=message)
+            return
+
+
+def _apps(plugin: Plugin, setup: Setup) -> Iterator[Finding]:
+    for location in locations(plugin, "apps"):
+        if document := setup.disk.document(location.path, parse_json):
+            errors = document.errors or type_errors(document.root, _APPS)
+            yield from dropped(errors, "warning", "Codex cannot read this plugin's apps")
+
+
+def _links(plugin: Plugin, setup: Setup) -> Iterator[Finding]:
+    for part, noun in _NOUNS.items():
+        for location in locations(plugin, part):
+            way = [
+                path for path in ancestors(location.path) if is_within(path, plugin.folder) and path != plugin.folder
+            ]
+            links = [path for path in way if setup.disk.is_link(path)][-1:]
+            if not links and part == "skills":
+                links = [entry.path for entry in setup.disk.entries(location.path) if entry.is_link and entry.is_folder]
+            for link in links:
+                cause = f"installing a plugin leaves links out, so linked {noun} do not load"
+                message = f"{code(os.path.relpath(link, plugin.folder))} is a link: {cause}"
+                place = (location.node or plugin.manifest.root.get("name") or plugin.manifest.root).span
+                yield Finding(place, "warning", "dropped", message, "replace the link with a copy", cause=cause)
+
+
+def _interface(plugin: Plugin) -> Iterator[Finding]:
+    interface = plugin.manifest.fields.get("interface")
+    if interface is None:
+        return
+    if extra := interface.get("defaultPrompt", _MOST_PROMPTS):
+        message = f"Codex shows only the first {_MOST_PROMPTS} default prompts"
+        yield Finding(extra.span, "note", "ignored", message, "delete the others", cause=message)
+    images = (*map(interface.get, ("composerIcon", "logo", "logoDark")), *interface.array_at("screenshots"))
+    for image in images:
+        if image and image.string and not is_valid_path(image.string):
+            yield _invalid_path(image, plugin)._replace(severity="note")

@@ -1,0 +1,93 @@
+"""A plugin's MCP servers that Codex drops, or starts otherwise than they say."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from codexlint.analysis.checked_plugins import checked_plugins
+from codexlint.checks.plugins.findings import about, dropped, rename_key
+from codexlint.codex.plugins.markers import below
+from codexlint.codex.plugins.servers import PluginServer, ServerFile, server_file
+from codexlint.codex.setup import Setup
+from codexlint.finding import Finding
+from codexlint.registry import check
+from codexlint.syntax.tree import Node
+
+_WRONG_WRAPPERS = ("mcp_servers", "servers", "mcpservers", "mcp")
+_OTHER_TOOLS_KEYS = {
+    "headers": ("the server is sent none of them", "use `http_headers`, `env_http_headers` or `bearer_token_env_var`"),
+    "disabled": ("the server stays on", 'write `"enabled": false`'),
+}
+_PLUGIN_VARIABLE = r"\$\{(?:CLAUDE_|CODEX_)?PLUGIN_(?:ROOT|DATA)\}"
+_VARIABLE = r"\$\{[A-Za-z_][^}]*\}"
+_FROM_PLUGIN_ROOT = 'add `"cwd": "."` to start the server in the plugin\'s folder'
+
+
+@check("invalid-plugin-server", "warning", has_fix=True)
+def invalid_plugin_server(setup: Setup) -> Iterator[Finding]:
+    for plugin in checked_plugins(setup):
+        if file := server_file(plugin, setup):
+            yield from about(plugin, _findings(file, setup))
+
+
+def _findings(file: ServerFile, setup: Setup) -> Iterator[Finding]:
+    yield from dropped(file.errors, "warning", "Codex silently loads none of these MCP servers")
+    for server in file.servers:
+        if server.errors and server.name in _WRONG_WRAPPERS:
+            message = "Codex takes this key for a server's name, so it silently loads none of the servers below"
+            is_whole_file = file.document.source is not server.plugin.manifest.document.source
+            fix = rename_key(file.document, server.node, "mcpServers") if is_whole_file else None
+            yield Finding(
+                server.node.place, "warning", "dropped", message, "write `mcpServers`", fix=fix, cause=message
+            )
+        elif server.errors:
+            yield from dropped(server.errors, "warning", "Codex silently drops this MCP server")
+        elif not server.plugin.manifest.is_portable and server.node.value_at("enabled") is not False:
+            yield from _other_tools_keys(server.node)
+            yield from _variables(server.node)
+            yield from _relative_script(server, setup)
+
+
+def _other_tools_keys(server: Node) -> Iterator[Finding]:
+    for key, (cost, advice) in _OTHER_TOOLS_KEYS.items():
+        is_also_given = key == "headers" and any(
+            map(server.get, ("http_headers", "env_http_headers", "bearer_token_env_var"))
+        )
+        if (node := server.get(key)) and node.value and not is_also_given:
+            message = f"Codex ignores `{key}`, so {cost}"
+            yield Finding(node.place, "warning", "ignored", message, advice, cause=message)
+    if (kind := server.get("type")) and kind.value == "sse" and server.get("url"):
+        message = "Codex has no SSE transport, and talks streamable HTTP to this address"
+        yield Finding(
+            kind.span, "warning", "ignored", message, "use the server's streamable HTTP address", cause=message
+        )
+
+
+def _variables(server: Node) -> Iterator[Finding]:
+    """A shell or a relay may expand an argument itself, but not with a variable that it was never given."""
+    in_paths = (*map(server.get, ("command", "cwd")), *server.array_at("args"), *server.table_at("env").values())
+    if node := next((node for node in in_paths if node and re.search(_PLUGIN_VARIABLE, node.value)), None):
+        message = "Codex neither expands nor sets this variable for a plugin's server, so the path leads nowhere"
+        yield Finding(
+            node.span, "warning", "ignored", message, f"{_FROM_PLUGIN_ROOT}, and write `./` paths", cause=message
+        )
+    advised = [
+        *((server.get(key), "write the value itself") for key in ("command", "cwd", "url")),
+        *((value, "name the variable in `env_vars`") for value in server.table_at("env").values()),
+        *((value, "name the variable in `env_http_headers`") for value in server.table_at("http_headers").values()),
+    ]
+    for value, advice in advised:
+        if value and re.search(_VARIABLE, value.value) and not re.search(_PLUGIN_VARIABLE, value.value):
+            message = "Codex expands no variables in a plugin's servers, so this is used as written"
+            yield Finding(value.span, "warning", "ignored", message, advice, cause=message)
+
+
+def _relative_script(server: PluginServer, setup: Setup) -> Iterator[Finding]:
+    if server.node.get("cwd"):
+        return
+    for word in filter(None, (server.node.get("command"), *server.node.array_at("args"))):
+        is_path = "/" in word.value or (word.key is None and "." in word.value)
+        if is_path and not os.path.isabs(word.value) and setup.disk.is_file(below(server.plugin.folder, word.value)):
+            message = "this server starts in the session's folder, not the plugin's, so this file is not found"
+            yield Finding(word.span, "warning", "ignored", message, _FROM_PLUGIN_ROOT, cause=message)
+            return
