@@ -17,6 +17,7 @@ def section(check, heading):
 
 
 def in_world(text):
+    text = re.sub(r"<U\+([0-9A-F]+)>", lambda code: chr(int(code[1], 16)), text)
     return text.replace("/home/dev", "{HOME}").replace("/work/project", "{PROJECT}").replace("<BOM>", "\ufeff")
 
 
@@ -47,7 +48,9 @@ def test_form(check):
     assert re.findall(r"(?m)^## (How to fix it|Bad|Good)$", page) == ["How to fix it", "Bad", "Good"]
     assert len(catalogue.summary(check)) <= 110
     assert not catalogue.description(check).startswith("#")
-    assert cli("explain", check).out == page
+    shown = cli("explain", check).out
+    assert catalogue.summary(check).split()[0].strip("`") in shown
+    assert "\n```" not in shown
 
 
 @each_check

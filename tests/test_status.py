@@ -25,7 +25,7 @@ def test_one_screen(world):
     )
     world.trust_hooks()
     screen = world.run("status").out.splitlines()
-    assert screen[:19] == [
+    assert screen[:20] == [
         "Codex 0.177.4 will start",
         "",
         "Layers     home     ~/.codex",
@@ -35,7 +35,8 @@ def test_one_screen(world):
         "Model      gpt-6.3-astra       Codex's default",
         "Agents     helper gpt-6.3-astra, read-only (not danger-full-access)",
         "Hooks      trusted   PreToolUse guard",
-        "Project    would start the MCP server `docs` .codex/config.toml:2",
+        "Project    the MCP server `docs` runs `docs` outside the sandbox",
+        "             .codex/config.toml:2",
         "Rules      1 forbidden, 1 prompt, 1 allow; with approvals off, prompts refuse",
         "",
         "partly    recursive deletion        open      container and volume pruning",
@@ -54,6 +55,33 @@ def test_the_setting_that_wins(world):
     settings = world.run("status", "--format", "json").json["settings"]
     assert settings["model"] == {"value": "b", "path": str(world.project / ".codex/config.toml"), "line": 2}
     assert settings["sandbox"] == {"value": "workspace-write", "path": None, "line": None}
+
+
+def test_servers_plugins_and_skills(world):
+    plugin = "~/.codex/plugins/cache/shop/kit/1.0.0"
+    servers = '[mcp_servers.on]\ncommand = "a"\n[mcp_servers.off]\ncommand = "a"\nenabled = false\n'
+    world.write(
+        {
+            CONFIG: servers + '[plugins."kit@shop"]',
+            f"{plugin}/.codex-plugin/plugin.json": '{"name": "kit"}',
+            f"{plugin}/.mcp.json": '{"mcpServers": {"brought": {"command": "a"}}}',
+            "~/.codex/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\n",
+        }
+    )
+    rows = world.run("status").out.splitlines()
+    assert {"Servers    on and brought", "Plugins    kit@shop", "Skills     tidy"} <= set(rows)
+
+
+def test_no_default_is_given_for_a_file_that_was_not_read(world):
+    world.write({CONFIG: "#" * 2**21})
+    run = world.run("status", "--format", "json")
+    assert (run.code, run.json["starts"], run.json["settings"]["sandbox"]["value"]) == (1, None, "unknown")
+    assert "read-only" not in world.run("status").out
+
+
+def test_it_counts_what_check_shows(world):
+    world.write({CONFIG: 'modle = "m" # codexlint: ignore[unknown-key]\nzzz = 1\n'})
+    assert "This setup has 1 warning:" in world.run("status").out
 
 
 def test_a_setup_that_will_not_start(world):
@@ -89,9 +117,8 @@ def test_files_changed_since_a_running_codex_started(world):
 
 def test_a_finding_in_the_text_report(world):
     world.write({CONFIG: '[mcp_servers."日本"]\ncommand = "a"\nenv = { "日本" = 1 }\n'})
-    assert world.run("check", "--select", "invalid-value").out.splitlines()[1:5] == [
+    assert world.run("check", "--select", "invalid-value").out.splitlines()[1:4] == [
         " --> ~/.codex/config.toml:3:16",
-        "  |",
         '3 | env = { "日本" = 1 }',
         "  |                  ^",
     ]

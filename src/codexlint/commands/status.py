@@ -1,15 +1,13 @@
 """`codexlint status`."""
 
 import argparse
-import json
 import os
 import sys
 
-from codexlint.commands.common import add_setup_arguments, setup_at_path
+from codexlint.commands.common import add_setup_arguments, options_of, setup_at_path
 from codexlint.engine.status import status_of
-from codexlint.errors import CannotRunError
 from codexlint.report.status import StatusScreen, status_json
-from codexlint.report.terminal import show
+from codexlint.report.terminal import show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,11 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    status = status_of(setup_at_path(arguments))
+    setup = setup_at_path(arguments)
+    status = status_of(setup, options_of(arguments, setup.disk))
     if arguments.format == "json":
-        print(json.dumps(status_json(status)))
+        show_json(status_json(status))
     else:
         show(StatusScreen(status, os.getcwd()).lines(), sys.stdout, pipe_width=80)
-    if status.crashes:
-        raise CannotRunError(status.crashes[0])
-    return int(bool(status.fatal))
+    return int(not status.starts)

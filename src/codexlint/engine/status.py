@@ -1,25 +1,34 @@
-"""What Codex will load at its next start, gathered for `status`. Users' text in it is already masked."""
+"""What Codex will load at its next start, gathered for `status`."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codexlint import settings
 from codexlint.analysis import pins
-from codexlint.analysis.families import Coverage, coverage
-from codexlint.analysis.grants import programs_of_project
+from codexlint.analysis.families import coverage
+from codexlint.analysis.grants import grants
+from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.analysis.running import earliest_start
+from codexlint.analysis.snapshot import Snapshot
+from codexlint.analysis.snapshot.model import InForce
 from codexlint.codex.agents import Agent, roster
+from codexlint.codex.config.features import flag
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.posture import Setting, posture, sandbox_of
-from codexlint.codex.hooks.trust import ListedHook, listed_hooks
+from codexlint.codex.hooks.declared import declared_hooks
+from codexlint.codex.hooks.sources import hook_sources
+from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
-from codexlint.engine.causes import without_consequences
-from codexlint.engine.redaction import redact
-from codexlint.engine.run import run_checks
+from codexlint.engine.changes import whole_snapshot
+from codexlint.engine.options import Options
+from codexlint.engine.run import check_setup
+from codexlint.errors import CannotRunError
 from codexlint.finding import Finding
-from codexlint.masking import mask
+from codexlint.redaction import redact_from
 from codexlint.syntax.source import Span
 
+UNKNOWN = "unknown"
 _OUR_FILES = (settings.FILE_NAME, pins.FILE_NAME)
 
 
@@ -27,11 +36,6 @@ class LayerState(NamedTuple):
     kind: str
     path: str
     off: str | None  # why it does not load
-
-
-class InForce(NamedTuple):
-    value: str
-    place: Span | None  # None for Codex's default
 
 
 class AgentState(NamedTuple):
@@ -43,74 +47,109 @@ class AgentState(NamedTuple):
     can_spawn: bool
 
 
+class HookRow(NamedTuple):
+    listed: ListedHook
+    trust: str
+    can_run: bool
+
+
 class Status(NamedTuple):
-    setup: Setup
-    findings: list[Finding]
+    snapshot: Snapshot
     layers: list[LayerState]
     settings: dict[str, InForce]  # sandbox, approval, reviewer and model
     agents: list[AgentState]
-    hooks: list[ListedHook]
-    families: list[Coverage]
-    programs: list[tuple[str, Span]]  # what the project starts, or would once it is trusted
+    dropped_agents: int
+    hooks: list[HookRow]
+    hook_loss: str | None
+    unread_rules_files: int
+    prompts_refuse: bool
+    families: dict[tuple[str, str], str]  # how far each is covered, by id and title
+    programs: list[InForce]  # what the project starts, or would once it is trusted
     changed: list[str] | None  # since a running Codex started; None if none is running
-    crashes: list[str]
+    findings: list[Finding]  # what `check` shows
 
     @property
-    def fatal(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.effect == "fatal"]
+    def starts(self) -> bool | None:
+        """None if a file could not be read."""
+        return False if self.snapshot.refusals else None if self.snapshot.unknown else True
 
 
-def status_of(setup: Setup) -> Status:
-    crashes: list[str] = []
-    found = [finding for finding in run_checks(setup, lambda _: True, crashes) if not finding.audit]
-    findings = [redact(finding, setup) for finding in without_consequences(found)]
-    starts = all(finding.effect != "fatal" for finding in findings)
+def status_of(setup: Setup, options: Options) -> Status:
+    snapshot = whole_snapshot(setup)
     changed = _changed_since_start(setup)  # before the files of an untrusted project are read too
-    as_trusted = Setup(setup.invocation._replace(assume_trust=True), setup.release, setup.disk)
+    result = check_setup(setup, options)
+    if result.crashes:
+        raise CannotRunError(result.crashes[0])
+    in_force = {name: _in_force(setting, snapshot) for name, setting in posture(setup)._asdict().items()}
+    agents, hooks = roster(setup), [] if snapshot.refusals else listed_hooks(setup)
+    unread = (finding.span.path for finding in result.findings if finding.check == "unread-file")
     return Status(
-        setup,
-        findings,
+        snapshot,
         layers=[state for layer in setup.all_layers if (state := _layer(layer, setup))],
-        settings={name: _in_force(setting, setup) for name, setting in posture(setup)._asdict().items()},
-        agents=[_agent(agent, setup) for agent in roster(setup).offered.values()],
-        hooks=listed_hooks(setup) if starts else [],
-        families=coverage(load_ruleset(setup).in_force(), setup.live_home),
-        programs=[(quotable(what, span, setup), span) for what, span in programs_of_project(as_trusted)],
+        settings=in_force,
+        agents=[_agent(agent, in_force, setup) for agent in agents.offered.values()],
+        dropped_agents=sum(agent.name not in agents.offered for agent in agents.defined),
+        hooks=[_hook(listed, setup) for listed in hooks],
+        hook_loss=_hook_loss(len(hooks), setup),
+        unread_rules_files=sum(path.endswith(".rules") for path in unread),
+        prompts_refuse=not posture(setup).asks("rules"),
+        families={
+            (found.family.id, found.family.title): UNKNOWN if snapshot.unknown else found.level
+            for found in coverage(load_ruleset(setup).in_force(), setup.live_home)
+        },
+        programs=list(_programs(setup)),
         changed=changed,
-        crashes=crashes,
+        findings=result.findings,
     )
-
-
-def quotable(text: str, origin: Span | None, setup: Setup) -> str:
-    return "(not shown)" if origin and setup.is_foreign(origin.path) else mask(text)
 
 
 def _layer(layer: Layer, setup: Setup) -> LayerState | None:
     path = layer.folder if layer.owns_folder else layer.path
-    if setup.disk.exists(path):
+    if not layer.document.source.is_file or setup.disk.exists(path):
         return LayerState(layer.kind, path, None if layer.is_trusted else "the project is not trusted")
     return LayerState(layer.kind, path, "there is no such file") if layer.kind == "profile" else None
 
 
-def _in_force(setting: Setting, setup: Setup) -> InForce:
+def _in_force(setting: Setting, snapshot: Snapshot) -> InForce:
+    """A file that was not read may set anything."""
+    if any(one.place and one.place.path.endswith(".toml") for one in snapshot.unknown):
+        return InForce(UNKNOWN)
     place = setting.node.span if setting.node else None
-    return InForce(quotable(setting.value, place, setup), place)
+    return InForce(redact_from(place, setting.value), place)
 
 
-def _agent(agent: Agent, setup: Setup) -> AgentState:
-    parent, file = posture(setup), agent.file
-    own_model = (file and file.root.get("model")) or setup.config.get("agents", "default_subagent_model")
-    model = Setting(str(own_model.value), own_model) if own_model else parent.model
+def _agent(agent: Agent, parent: dict[str, InForce], setup: Setup) -> AgentState:
+    file, sandbox = agent.file, parent["sandbox"].value
+    model = (file and file.root.get("model")) or setup.config.get("agents", "default_subagent_model")
     asked = sandbox_of(file.root, file.root) if file else None
     is_refused_link = file and setup.disk.is_link(file.path) and setup.release.has("agent_symlink_refused")
     return AgentState(
-        name=quotable(agent.name, agent.place, setup),
+        name=redact_from(agent.place, agent.name),
         place=agent.place,
-        model=_in_force(model, setup).value,
-        sandbox=parent.sandbox.value,
-        asked_for=asked.value if asked and asked.value != parent.sandbox.value else None,
+        model=redact_from(model.span, str(model.value)) if model else parent["model"].value,
+        sandbox=sandbox,
+        asked_for=asked.value if asked and sandbox not in (asked.value, UNKNOWN) else None,
         can_spawn=not is_refused_link,
     )
+
+
+def _hook(listed: ListedHook, setup: Setup) -> HookRow:
+    trust = listed.trust if is_trust_known(listed.hook, setup) else UNKNOWN
+    return HookRow(listed, trust, not resolved_commands(setup)[listed.hook.key].is_broken)
+
+
+def _hook_loss(listed: int, setup: Setup) -> str | None:
+    if not flag(setup, "hooks").is_on:
+        return "turned off"
+    if lost := len(declared_hooks(setup)) - listed:
+        return f"{lost} declared, and not loaded"
+    return "Codex refuses a hooks file" if any(source.is_refused for source in hook_sources(setup)) else None
+
+
+def _programs(setup: Setup) -> Iterator[InForce]:
+    if any(layer.kind == "project" for layer in setup.all_layers):
+        running = (grant for grant in grants(setup.as_trusted()) if grant.runs_code)
+        yield from (InForce(redact_from(grant.place, grant.message), grant.place) for grant in running)
 
 
 def _changed_since_start(setup: Setup) -> list[str] | None:

@@ -4,17 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from codexlint.analysis.hook_commands import resolved_commands
-from codexlint.codex.agents import roster
-from codexlint.codex.config.features import flag
-from codexlint.codex.config.posture import posture
-from codexlint.codex.hooks.declared import declared_hooks
-from codexlint.codex.hooks.sources import hook_sources
-from codexlint.codex.hooks.trust import ListedHook, is_trust_known
+from codexlint.analysis.snapshot.model import InForce
+from codexlint.codex.platform import Platform
 from codexlint.codex.rules.rule import STRICTNESS
-from codexlint.codex.rules.ruleset import load_ruleset
-from codexlint.engine.status import InForce, Status, quotable
-from codexlint.masking import masked
+from codexlint.engine.status import UNKNOWN, HookRow, Status
+from codexlint.redaction import redact_from, redact_span
+from codexlint.report.folding import count_causes
+from codexlint.report.model import MANAGED_PREFERENCES
+from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.places import friendly
 from codexlint.report.terminal import Line, Piece, line
 from codexlint.syntax.source import Span
@@ -25,6 +22,11 @@ _LIMITS = (
     "(git -C x push), a wrapper (xargs rm), or any script with a redirection or a variable. A hook can."
 )
 _LEVEL_COLOURS = {"forbidden": "green", "asked": "cyan", "partly": "yellow", "open": "red", "allowed": "magenta"}
+_VERDICTS = {
+    True: ("will start", "bold green"),
+    False: ("will not start", "bold red"),
+    None: ("may not start: that is unknown", "bold yellow"),
+}
 _LABEL_WIDTH = 11
 _VALUE_WIDTH = 19
 _COMMAND_WIDTH = 38
@@ -34,39 +36,45 @@ _Row = list[str | Piece]
 
 
 def status_json(status: Status) -> dict[str, object]:
-    def place(span: Span | None) -> dict[str, object]:
-        return {"path": span.path if span else None, "line": span.line if span else None}
-
+    snapshot = status.snapshot
     return {
-        "codex_version": status.setup.release.version,
-        "starts": not status.fatal,
+        "codex_version": snapshot.version,
+        "starts": status.starts,
+        "unknown": [{"reason": reason, **origin_json(place)} for reason, place in snapshot.unknown],
         "layers": [layer._asdict() for layer in status.layers],
-        "settings": {name: {"value": value, **place(span)} for name, (value, span) in status.settings.items()},
+        "settings": {name: {"value": value, **origin_json(place)} for name, (value, place) in status.settings.items()},
+        "servers": [_named(name, one.place) for name, one in snapshot.servers.items()],
+        "plugins": [_named(name, place, version=version) for name, (version, place) in snapshot.plugins.items()],
+        "skills": [_named(name, place, offered=offered) for name, (offered, place) in snapshot.skills.items()],
         "agents": [
-            {"name": one.name, "model": one.model, "sandbox": one.sandbox, "spawns": one.can_spawn, **place(one.place)}
+            _named(one.name, one.place, model=one.model, sandbox=one.sandbox, spawns=one.can_spawn)
             for one in status.agents
         ],
         "hooks": [
-            {"key": one.key, "hash": one.hash, "trust": one.trust, "enabled": one.enabled} for one in status.hooks
+            {"key": one.key, "hash": one.hash, "trust": one.trust, "enabled": one.enabled} for one, _, _ in status.hooks
         ],
-        "rules": len(load_ruleset(status.setup).in_force().rules),
-        "families": {found.family.id: found.level for found in status.families},
-        "project_runs": [{"what": what, **place(span)} for what, span in status.programs],
+        "rules": sum(map(len, snapshot.rules.files.values())),
+        "families": {family_id: level for (family_id, _), level in status.families.items()},
+        "project_runs": [{"what": what, **origin_json(place)} for what, place in status.programs],
         "changed_since_start": status.changed,
     }
+
+
+def _named(name: str, place: Span | None, **fields: object) -> dict[str, object]:
+    return {"name": redact_from(place, name), **fields, **origin_json(place)}
 
 
 class StatusScreen:
     def __init__(self, status: Status, cwd: str) -> None:
         self._status = status
-        self._setup = status.setup
+        self._snapshot = status.snapshot
         self._cwd = cwd
 
     def lines(self) -> Iterator[Line]:
-        status, settings = self._status, self._status.settings
-        verdict = ("will not start", "bold red") if status.fatal else ("will start", "bold green")
-        yield line((f"Codex {self._setup.release.version} ", "bold"), verdict)
-        yield from _section("Cause", ([f"{self._at(fault.span)}: {fault.message}"] for fault in status.fatal))
+        status, snapshot, settings = self._status, self._snapshot, self._status.settings
+        yield line((f"Codex {snapshot.version} ", "bold"), _VERDICTS[status.starts])
+        yield from _section("Cause", ([f"{self._at(place)}: {reason}"] for reason, place in snapshot.refusals))
+        yield from _section("Not read", ([f"{self._at(place)}: {reason}"] for reason, place in snapshot.unknown))
         yield line()
         yield from _section("Layers", list(self._layers()) or [["none"]])
         yield from _section("Sandbox", [self._setting(settings["sandbox"])])
@@ -74,11 +82,12 @@ class StatusScreen:
         if settings["reviewer"].place:
             yield from _section("Reviewer", [self._setting(settings["reviewer"])])
         yield from _section("Model", [self._setting(settings["model"])])
+        for label, found in (("Servers", snapshot.servers), ("Plugins", snapshot.plugins), ("Skills", snapshot.skills)):
+            names = [redact_from(one.place, name) for name, one in found.items()]
+            yield from _section(label, [[listing(names)]] if names else [])
         yield from _section("Agents", self._agents())
         yield from _section("Hooks", self._hooks())
-        yield from _section(
-            "Project", ([f"would start {what} ", (self._at(at), "dim")] for what, at in status.programs)
-        )
+        yield from _section("Project", ([f"{what} ", (self._at(place), "dim")] for what, place in status.programs))
         yield from _section("Rules", [self._rules()])
         yield line()
         yield from self._families()
@@ -86,23 +95,24 @@ class StatusScreen:
         yield line((_LIMITS, "dim"), indent=0)
         yield from self._closing()
 
-    def _at(self, span: Span) -> str:
-        return f"{self._path(span.path)}:{span.line}"
+    def _at(self, place: Span | None) -> str:
+        return origin_text(place, self._cwd, self._snapshot.user_home)
 
     def _path(self, path: str) -> str:
-        return friendly(path, self._cwd, self._setup.invocation.user_home)
+        return friendly(path, self._cwd, self._snapshot.user_home)
 
     def _layers(self) -> Iterator[_Row]:
         for kind, path, off in self._status.layers:
-            yield [f"{kind:9}{self._path(path)}", (f"  off: {off}" if off else "", "red")]
+            yield [f"{kind:8} {self._path(path)}", (f"  off: {off}" if off else "", "red")]
 
     def _setting(self, setting: InForce) -> _Row:
+        if setting.value == UNKNOWN:
+            return [(UNKNOWN, "yellow")]
         style = "red" if setting.value == "danger-full-access" else ""
-        origin = self._at(setting.place) if setting.place else "Codex's default"
-        return [(f"{setting.value:{_VALUE_WIDTH}} ", style), (origin, "dim")]
+        return [(f"{setting.value:{_VALUE_WIDTH}} ", style), (self._at(setting.place), "dim")]
 
     def _agents(self) -> Iterator[_Row]:
-        agents, found = self._status.agents, roster(self._setup)
+        agents = self._status.agents
         width = min(max((len(agent.name) for agent in agents), default=0), _VALUE_WIDTH)
         for agent in agents:
             row: _Row = [f"{agent.name:{width}} {agent.model}, {agent.sandbox}"]
@@ -111,51 +121,34 @@ class StatusScreen:
             if not agent.can_spawn:
                 row.append((" cannot spawn: its file is a link", "red"))
             yield row
-        if dropped := sum(agent.name not in found.offered for agent in found.defined):
-            yield [(f"{dropped} dropped", "red")]
+        if self._status.dropped_agents:
+            yield [(f"{self._status.dropped_agents} dropped", "red")]
 
     def _hooks(self) -> Iterator[_Row]:
-        hooks = self._status.hooks
-        if not flag(self._setup, "hooks").is_on:
-            yield [("turned off", "red")]
-        elif lost := len(declared_hooks(self._setup)) - len(hooks):
-            yield [(f"{lost} declared, and not loaded", "red")]
-        elif any(source.is_refused for source in hook_sources(self._setup)):
-            yield [("Codex refuses a hooks file", "red")]
-        yield from map(self._hook, sorted(hooks, key=lambda listed: (listed.runs, not listed.hook.event.is_guard)))
-
-    def _hook(self, listed: ListedHook) -> _Row:
-        hook, setup = listed.hook, self._setup
-        trust = listed.trust if is_trust_known(hook, setup) else "unknown"
-        command = quotable(" ".join(masked(hook.place)[1:-1].replace('\\"', '"').split()), hook.place, setup)
-        if len(command) > _COMMAND_WIDTH:
-            command = "..." + command[3 - _COMMAND_WIDTH :]
-        return [
-            (f"{trust if listed.enabled else 'disabled':10}", "green" if listed.runs else "red"),
-            f"{hook.event.name} {command}",
-            (" cannot run" if resolved_commands(setup)[hook.key].is_broken else "", "red"),
-        ]
+        if self._status.hook_loss:
+            yield [(self._status.hook_loss, "red")]
+        worst_first = sorted(self._status.hooks, key=lambda row: (row.listed.runs, not row.listed.hook.event.is_guard))
+        yield from map(_hook, worst_first)
 
     def _rules(self) -> _Row:
-        rules = load_ruleset(self._setup)
+        status, rules = self._status, self._snapshot.rules
         if rules.refused:
-            return [(f"all lost: Codex refuses {self._at(rules.refused[0].errors[0].span)}", "red")]
-        counts = Counter(rule.decision for rule in rules.rules)
+            return [(f"all lost: Codex refuses {self._at(rules.refused)}", "red")]
+        counts = Counter(rule.decision for in_file in rules.files.values() for rule in in_file)
         row: _Row = [", ".join(f"{counts[kind]:,} {kind}" for kind in reversed(STRICTNESS) if counts[kind]) or "none"]
-        if any(file.errors for file in rules.files):
+        if self._snapshot.unknown:
             row.append((" (not every file could be read)", "red"))
-        unread = sum(one.check == "unread-file" and one.span.path.endswith(".rules") for one in self._status.findings)
-        if unread:
-            row.append((f" (Codex never reads {counted(unread, 'rules file')})", "red"))
-        if counts["prompt"] and not posture(self._setup).asks("rules"):
+        if status.unread_rules_files:
+            row.append((f" (Codex never reads {counted(status.unread_rules_files, 'rules file')})", "red"))
+        if counts["prompt"] and status.prompts_refuse:
             row.append("; with approvals off, prompts refuse")
         return row
 
     def _families(self) -> Iterator[Line]:
         """In two columns. The longest titles come last, where nothing follows them."""
         cells = [
-            ((f"{found.level:10}", _LEVEL_COLOURS[found.level]), (f"{found.family.title:26}", ""))
-            for found in self._status.families
+            ((f"{level:10}", _LEVEL_COLOURS.get(level, "yellow")), (f"{title:26}", ""))
+            for (_, title), level in self._status.families.items()
         ]
         half = (len(cells) + 1) // 2
         return (line(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=()))
@@ -166,10 +159,23 @@ class StatusScreen:
             yield line(("Restart Codex: ", "bold yellow"), f"{files} changed after it started.", indent=2)
         elif changed is not None:
             yield line("The running Codex started after the last change to these files.")
-        counts = Counter(finding.severity for finding in self._status.findings if finding.severity != "note")
-        if counts:
+        if counts := count_causes([finding for finding in self._status.findings if finding.severity != "note"]):
             totals = listing(counted(number, severity) for severity, number in sorted(counts.items()))
             yield line((f"This setup has {totals}", "bold"), ": run `codexlint` to see them.")
+        if self._snapshot.platform is Platform.MACOS:
+            yield line(MANAGED_PREFERENCES, indent=2)
+
+
+def _hook(row: HookRow) -> _Row:
+    listed, hook = row.listed, row.listed.hook
+    command = " ".join(redact_span(hook.place)[1:-1].replace('\\"', '"').split())
+    if len(command) > _COMMAND_WIDTH:
+        command = "..." + command[3 - _COMMAND_WIDTH :]
+    return [
+        (f"{row.trust if listed.enabled else 'disabled':10}", "green" if listed.runs else "red"),
+        f"{hook.event.name} {command}",
+        ("" if row.can_run else " cannot run", "red"),
+    ]
 
 
 def _section(label: str, rows: Iterable[_Row]) -> Iterator[Line]:

@@ -12,11 +12,12 @@ from codexlint.wording import code
 def plugin_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """Turning a plugin on or off is a change of setting."""
     for name, old, new in paired(before.plugins, after.plugins):
-        if new and ("plugins", name, "enabled") in before.settings and (old is None or old.value != new.value):
+        was_on, is_on = (side.value("plugins", name, "enabled") for side in (before, after))
+        if new and was_on and (old is None or old.value != new.value):
             message = f"version {code(new.value)} of the plugin {code(name)} is installed"
             notes = (f"it was {code(old.value)}",) if old else ()
             yield Change("looser", message, new.place, notes=notes, runs_code=True)
-        elif old and not new and ("plugins", name, "enabled") in after.settings:
+        elif old and not new and is_on:
             yield Change("stricter", f"the plugin {code(name)} no longer loads", old.place, is_loss=True)
 
 

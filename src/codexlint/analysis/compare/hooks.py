@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 
 from codexlint.analysis.compare.change import Change, paired, towards
-from codexlint.analysis.compare.downloads import download_warnings
+from codexlint.analysis.compare.command_lines import download_warnings, quoted_script
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import HookState
+from codexlint.codex.config.origins import Key
+from codexlint.syntax.source import Span
 from codexlint.wording import code
 
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
@@ -21,7 +23,7 @@ def hook_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         else:
             yield _added(hook, gone.pop(hook.key, None))
     listed = {hook.key: hook for hook in after.hooks if not hook.is_active}
-    yield from (_stopped(hook, listed.get(key)) for key, hook in gone.items())
+    yield from (_stopped(hook, listed.get(key), _switch(hook, after)) for key, hook in gone.items())
     known = {hook.hash for hook in before.hooks}
     for key, hook in listed.items():
         if hook.hash not in known and key not in gone:
@@ -29,25 +31,41 @@ def hook_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
 
 
 def _name(hook: HookState) -> str:
-    return f"the {hook.event} hook {code(hook.command)}"
+    return f"the {hook.event} hook {quoted_script(hook.command)}"
 
 
 def _added(hook: HookState, replaced: HookState | None) -> Change:
     notes = download_warnings(hook.command)
     if replaced is None:
         return Change("looser", f"{_name(hook)} runs outside the sandbox", hook.place, notes=notes, runs_code=True)
-    was = f"it ran {code(replaced.command)}" if replaced.command != hook.command else "its matcher or options differ"
+    was = (
+        f"it ran {quoted_script(replaced.command)}"
+        if replaced.command != hook.command
+        else "its matcher or options differ"
+    )
     message = f"{_name(hook)} has changed"
     return Change("looser", message, hook.place, notes=(was, *notes), is_loss=replaced.is_trusted, runs_code=True)
 
 
-def _stopped(hook: HookState, successor: HookState | None) -> Change:
+def _switch(hook: HookState, after: Snapshot) -> Span | None:
+    """The setting that turns a hook off, if one does."""
+    keys: list[Key] = [("features", "hooks")]
+    if hook.plugin:
+        keys += [("features", "plugins"), ("plugins", hook.plugin, "enabled")]
+    return next((after.settings[key].place for key in keys if after.value(*key) is False), None)
+
+
+def _stopped(hook: HookState, successor: HookState | None, switch: Span | None = None) -> Change:
     is_guard = hook.event in _GUARD_EVENTS
-    message = f"{_name(hook)} no longer {'guards' if is_guard else 'runs'}"
-    notes = ("it is still declared, but disabled or no longer trusted",) if successor else ()
-    place = (successor or hook).place
     return Change(
-        towards(is_looser=is_guard), message, place, notes=notes, kind="hook lost", is_loss=True, is_grave=is_guard
+        towards(is_looser=is_guard),
+        f"{_name(hook)} no longer {'guards' if is_guard else 'runs'}",
+        switch or (successor or hook).place,
+        notes=("it is still declared, but disabled or no longer trusted",) if successor else (),
+        replaces=hook.place if switch else None,
+        kind="hook lost",
+        is_loss=True,
+        is_grave=is_guard,
     )
 
 

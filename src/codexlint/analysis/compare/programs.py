@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from codexlint.analysis.compare.change import Change, paired
-from codexlint.analysis.compare.downloads import download_warnings
+from codexlint.analysis.compare.command_lines import download_warnings, quoted_script
 from codexlint.analysis.compare.settings import changes_between
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Definition
@@ -28,7 +28,7 @@ def server_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
 def setup_script_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     for _, old, new in paired(before.setup_scripts, after.setup_scripts):
         if new and (old is None or old.value != new.value):
-            message = f"the desktop app runs {code(' '.join(new.value.split()))} for each new worktree"
+            message = f"the desktop app runs {quoted_script(new.value)} for each new worktree"
             yield Change("looser", message, new.place, notes=download_warnings(new.value), runs_code=True)
         elif old and not new:
             yield Change("stricter", "the desktop app no longer runs this script", old.place, is_loss=True)
@@ -48,11 +48,11 @@ def _new_server(name: str, server: Definition) -> Change:
     if variables := [code(str(one)) for value in given for one in (value if isinstance(value, list) else [value])]:
         notes.append(f"it is given the value of {listing(variables)}")
     if helper := settings.get(("http_headers_helper",)):
-        notes.append(f"it runs {code(str(helper.value))} outside the sandbox")
+        notes.append(f"it runs {quoted_script(str(helper.value))} outside the sandbox")
     if url := settings.get(("url",)):
-        message, place = f"Codex connects to the MCP server {code(name)} at {code(str(url.value))}", url.place
+        message, place = f"Codex connects to the MCP server {code(name)} at {quoted_script(str(url.value))}", url.place
     else:
-        message = f"the MCP server {code(name)} runs {code(line)} outside the sandbox"
+        message = f"the MCP server {code(name)} runs {quoted_script(line)} outside the sandbox"
         place = settings[("command",)].place if ("command",) in settings else None
     if (switch := settings.get(("enabled",))) and switch.place and place and switch.place.path != place.path:
         place = switch.place  # another layer defines it, and this one turns it on
@@ -65,4 +65,4 @@ def _changed_server(name: str, old: Definition, new: Definition) -> Iterator[Cha
     warnings = download_warnings(line) if line != _command_line(old) else ()
     for change in changes_between(old.settings, new.settings, ("mcp_servers", name)):
         is_grave = change.direction == "looser" and change.place in redirects
-        yield change._replace(is_grave=is_grave, notes=(*change.notes, *(warnings if is_grave else ())))
+        yield change._replace(kind="server", is_grave=is_grave, notes=(*change.notes, *(warnings if is_grave else ())))

@@ -57,7 +57,9 @@ def rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     old, new = before.rules, after.rules
     if new.refused and not old.refused:
         message = "Codex refuses this rules file, and with it drops every rule of every layer"
-        yield Change("looser", message, new.refused, is_loss=True, is_grave=True)
+        lost = (change.witness for change in _prefix_changes(before, after) if change.direction == "looser")
+        yield Change("looser", message, new.refused, next(lost, None), kind="refused", is_loss=True, is_grave=True)
+        return
     yield from _prefix_changes(before, after)
     yield from _host_changes(old, new)
     if (before.version, before.platform) != (after.version, after.platform):
@@ -127,7 +129,7 @@ def _first_change(commands: Iterable[Command | None], place: Span, before: _Side
             overruled = next((rule.call for rule in before.policy.matches(argv) if rule.decision == old), None)
             change = Change(
                 towards(is_looser=is_looser),
-                f"{command(argv)} {_FATES[new]}",
+                f"{command(argv, whole=True)} {_FATES[new]}",
                 place,
                 argv,
                 notes=(f"it was `{old}`",) if old else (),
@@ -159,7 +161,7 @@ def _release_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
             old, new = (strictest(match_script(script, side.policy, release)[0]) for release in releases)
             if old != new:
                 direction = towards(is_looser=_LOOSEST_FIRST.index(new) < _LOOSEST_FIRST.index(old))
-                message = f"in Codex {after.version}, {code(' '.join(argv))} {_FATES[new]}"
+                message = f"in Codex {after.version}, {command(argv)} {_FATES[new]}"
                 notes = ("no rule applies to a script that Codex does not split into commands",)
                 yield Change(direction, message, rule.pattern_span, argv, notes, kind="splitting")
                 break

@@ -10,9 +10,11 @@ from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import InForce, Settings
 from codexlint.codex.config.origins import Key
 from codexlint.codex.release import releases_for
+from codexlint.redaction import redact_value
 from codexlint.wording import code, dotted
 
 _NOT_SET = InForce(None)
+_LONGEST_VALUE = 400
 
 
 def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -55,10 +57,12 @@ def _change(key: Key, old: InForce, new: InForce) -> Change | None:
         new.place or old.place,
         notes=() if old.value is None else (f"it was {_shown(key, old.value)}",),
         replaces=new.place and old.place,
+        kind=".".join(key),
         is_loss=old.place is not None and new.place is None,
         runs_code=meaning.runs_code,
     )
 
 
 def _shown(key: Key, value: Any) -> str:
-    return code(json.dumps(value, ensure_ascii=False))
+    text = json.dumps(redact_value(key, value), ensure_ascii=False)
+    return f"`{text}`" if len(text) <= _LONGEST_VALUE else f"a text of {len(text):,} characters"

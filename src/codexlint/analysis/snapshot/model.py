@@ -46,6 +46,7 @@ class HookState(NamedTuple):
     hash: str  # of the declaration
     event: str
     command: str
+    plugin: str  # the one that brings it, if any
     is_active: bool  # it runs, or will for anyone who trusts it
     is_trusted: bool
     place: Span
@@ -85,3 +86,6 @@ class Snapshot(NamedTuple):
     skills: dict[str, InForce]  # whether it is offered to the model
     instructions: dict[str, Text]
     setup_scripts: dict[str, InForce]  # by the environment's file
+
+    def value(self, *key: str) -> Any:
+        return self.settings[key].value if key in self.settings else None

@@ -49,18 +49,18 @@ def flatten(table: Node, setup: Setup, key: Key = ()) -> Settings:
     settings = {}
     for inner, node in leaves(table):
         if node.value != {} and (name := _real_name((*key, *inner), setup)):
-            settings[name[len(key) :]] = InForce.of(_plain(node), node)
+            settings[name[len(key) :]] = InForce.of(plain_value(node), node)
         elif (parent := schema and schema_at(schema, inner[:-1])) and parent.enum:  # `{ live = {} }` is `"live"`
             settings[inner[:-1]] = InForce.of(choice(table.get(*inner[:-1])), node)
     return settings
 
 
-def _plain(node: Node) -> object:
+def plain_value(node: Node) -> object:
     """As JSON holds it: Codex takes a date as text, and NaN is not equal to itself."""
     if node.type == "table":
-        return {name: _plain(member) for name, member in node.table.items()}
+        return {name: plain_value(member) for name, member in node.table.items()}
     if node.type == "array":
-        return list(map(_plain, node.array))
+        return list(map(plain_value, node.array))
     return str(node.value) if node.type == "string" or node.value != node.value else node.value
 
 
@@ -80,6 +80,7 @@ def _plugins(setup: Setup) -> Iterator[tuple[Key, InForce]]:
     is_on_by_default = setup.config.value_at("plugins", "_default", "enabled") is not False
     for name, entry in setup.config.table_at("plugins").items():
         switch = entry.get("enabled")
-        if name != "_default" and (switch.value is True if switch else is_on_by_default):
+        is_on = name != "_default" and (switch.value is True if switch else is_on_by_default)
+        if is_on:
             yield from ((("plugins", name, *key), one) for key, one in flatten(entry, setup, ("plugins", name)).items())
-            yield ("plugins", name, "enabled"), InForce(True, entry.place)
+        yield ("plugins", name, "enabled"), InForce.of(is_on, switch or entry)

@@ -97,6 +97,7 @@ def _hook(listed: ListedHook, setup: Setup) -> HookState:
         hash=listed.declaration_hash,
         event=hook.event.name,
         command=hook.command.value if hook.command else tool,
+        plugin=hook.source.plugin.id if hook.source.plugin else "",
         is_active=listed.runs or (listed.enabled and is_shared),
         is_trusted=listed.runs,
         place=hook.place,

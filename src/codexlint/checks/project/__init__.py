@@ -1,3 +1,11 @@
-"""Checks on a tree as a whole: what it grants, what goes unread, its instructions."""
+"""Checks on a tree as a whole: what it grants, what goes unread, and its instructions."""
 
-from codexlint.checks.project import grants, instructions, not_checked, own_settings, unread_files  # noqa: F401
+from codexlint.checks.project import (  # noqa: F401
+    grants,
+    hidden_text,
+    instructions,
+    loosened,
+    not_checked,
+    own_settings,
+    unread_files,
+)

@@ -1,6 +1,8 @@
-"""Command lines that fetch the code that they run, so that reading the configuration does not show what runs."""
+"""What a reviewer needs to know of a command line: all of it, and whether it fetches the code that it runs."""
 
 import re
+
+from codexlint.redaction import redact_text
 
 _PIPED = (
     r"(?is)\b(?:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^|]{0,2000}\|\s*(?:sudo\s+)?\S{0,40}?"
@@ -11,6 +13,11 @@ _PACKAGE = (
     r"(?: +(?:(?:--python|--with|--index-url|--registry) +\S+|-[\w-]+))*+ +['\"]?(?P<package>[^\s'\"]+)"
 )
 _EXACT = r"[./~].*|.+(?:@|==)v?\d+(?:\.\d+){2}[\w.+-]*|.+==[\d.]+|.+[@#][0-9a-f]{40}"
+
+
+def quoted_script(text: str) -> str:
+    """On one line, and never cut: what matters may come last."""
+    return f"`{' '.join(redact_text(text).split())}`"
 
 
 def download_warnings(command_line: str) -> tuple[str, ...]:
