@@ -117,8 +117,8 @@ def test_a_relative_path_in_a_home(world):
         (f"{ROOT}/tools/ok.sh", [("error", "ignored", f"{ROOT}/tools/ok.sh")]),  # the project's name has a space
     ],
 )
-def test_a_project_with_no_home_in_sight(world, monkeypatch, command, expected):
-    monkeypatch.setenv("CODEX_HOME", str(world.root / "none"))
+def test_a_project_with_no_home_in_sight(world, command, expected):
+    world.home.rmdir()
     world.write({**SCRIPTS, ".codex/hooks.json": hooks_json(command)})
     assert world.summary(".") == [("hook-cannot-run", *finding) for finding in expected]
 

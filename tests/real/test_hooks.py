@@ -89,7 +89,7 @@ def states(chance, listed):
 
 
 def options(codex, tree):
-    return ["--format", "json", "--codex-version", codex.version, "--system-dir", tree / "none"]
+    return ["--format", "json", "--codex-version", codex.version, "--system-dir", tree / "etc/codex"]
 
 
 def test_generated_hooks_are_listed_as_codex_lists_them(codex, monkeypatch):

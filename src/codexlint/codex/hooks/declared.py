@@ -12,6 +12,7 @@ from codexlint.codex.hooks.matchers import MAX_REGEX_SIZE, compile_error, regex_
 from codexlint.codex.hooks.schemas import group_schema, handler_schema
 from codexlint.codex.hooks.sources import HookSource, all_hook_sources, hook_sources
 from codexlint.codex.platform import Platform
+from codexlint.codex.plugins.installed import hook_variables
 from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.regex import RegexError
@@ -71,6 +72,19 @@ class Hook(NamedTuple):
     def command(self) -> Node | None:
         is_command = self.node.value_at("type") == "command"
         return digest.command_node(self.node, self.platform) if is_command else None
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What Codex adds to its environment."""
+        return hook_variables(self.source.plugin) if self.source.plugin else {}
+
+    @property
+    def command_line(self) -> str:
+        """What the shell is given: Codex first replaces `${NAME}` for those variables, even within quotes."""
+        text: str = self.command.value if self.command else ""
+        for name, value in self.variables.items():
+            text = text.replace(f"${{{name}}}", value)
+        return text
 
     @property
     def place(self) -> Span:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from codexlint.codex.config.features import flag
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.plugins.manifest import VERSION_PATTERN, Manifest, read_manifest
+from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.marketplace import NAME_PATTERN, OPENAI_MARKETPLACES, is_plugin_name
 from codexlint.codex.plugins.parts import Plugin
 from codexlint.codex.setup import Setup, derived
@@ -54,6 +55,15 @@ def enabled_plugins(setup: Setup) -> list[Plugin]:
         for request in requested_plugins(setup)
         if request.folder and request.manifest and not request.manifest.errors
     ]
+
+
+def hook_variables(plugin: Plugin) -> dict[str, str]:
+    """What Codex sets for a plugin's hooks. A plugin has no data folder until it is installed."""
+    variables = dict.fromkeys(ROOT_VARIABLES, plugin.folder)
+    if plugin.is_installed:
+        data = below(plugin.folder, f"../../../../data/{plugin.id.replace('@', '-')}")
+        variables |= dict.fromkeys(DATA_VARIABLES, data)
+    return variables
 
 
 def _request(plugin_id: str, entry: Node, setup: Setup) -> Request:
