@@ -3,14 +3,27 @@
   id: codexlint
   name: codexlint
   description: Check OpenAI Codex configuration.
-  entry: codexlint check .
+  entry: codexlint check --allow-empty .
   language: python
   pass_filenames: false
-  files: (^|/)(\.|dot[-_]|private_dot_)codex/|^\.agents/|^AGENTS(\.override)?\.md$
+  files: |
+    (?x)
+    (^|/)(
+      # Layers, shared skills, plugins and marketplaces, also under the names that chezmoi and stow give them.
+      ([a-z]+_)*(\.|dot[-_])(codex|agents|(codex|claude|cursor)-plugin)(/|$)
+      # A copy of a home, or a plugin, may be in a folder of any name.
+    | skills/ | hooks/[^/]+\.(sh|py|ps1)$
+    | agents/[^/]+\.(toml|yaml)$
+    | ([a-z]+_)*(
+        AGENTS(\.override)?\.md | SKILL\.md
+      | ([^/]+\.)?config\.toml | (requirements|codexlint)\.toml | codexlint\.lock
+      | (hooks|plugin|marketplace|auth|\.mcp|\.app)\.json | [^/]+\.rules
+      )(\.tmpl)?$
+    )
   types: [] # links too: Codex skips some of them
 
 - <<: *check
   id: codexlint-fix
   name: codexlint --fix
   description: Check OpenAI Codex configuration, and apply the safe fixes.
-  entry: codexlint check --fix .
+  entry: codexlint check --allow-empty --fix .

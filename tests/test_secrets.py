@@ -1,54 +1,174 @@
 """No secret, and no escape sequence, reaches any output."""
 
 import json
+import random
+import re
+import string
 
 import pytest
 
-from tests.support import AGENT, TRUST, hooks_json, rule
+from codexlint.redaction import redact_command, redact_text, redact_value
+from tests.secret_shapes import NAMED, SERVER, UNNAMED
+from tests.support import TRUST, hooks_json, rule
 
 SECRET = "Zq7hunter2Lw"
+WORD = "marmalade"
 TOKEN = "ghp_" + "a1B2c3" * 6
-SERVER = '[mcp_servers.a]\ncommand = "a"\n'
-LEAKY = {
-    "beside a wrong type": {"config.toml": f'{SERVER}env = {{ API_KEY = "{SECRET}", PORT = 80 }}'},
-    "under a suffixed name": {"config.toml": f'{SERVER}env = {{ SECRET_KEY_BASE = "{SECRET}", PORT = 80 }}'},
-    "under a misspelt key": {"config.toml": f'{SERVER}bearer_tokn = "{SECRET}"'},
-    "unquoted": {"config.toml": f"{SERVER}password = {SECRET}"},
-    "as the wrong value itself": {"config.toml": f'{SERVER}auth = "{TOKEN}"'},
-    "in a URL": {"config.toml": f'{SERVER}url = "https://me:{SECRET}@example.invalid/?api_key={SECRET}"'},
-    "in a header": {"config.toml": f'{SERVER}headers = {{ Authorization = "Bearer {SECRET}" }}'},
-    "on the line after its option": {"config.toml": f'{SERVER}args = [\n"--api-key",\n"{SECRET}", 1]'},
-    "in a long string": {"config.toml": f'{SERVER}bearer_token = """\n{SECRET}"""\nmodel = "m"'},
-    "beside a line that moves": {"config.toml": f'{SERVER}[mcp_servers.a.env]\nTOKEN = "{SECRET}"\nmodel = "m"'},
-    "with no name at all": {"config.toml": f'mystery = "{SECRET}12{SECRET}"'},
-    "in a hook": {"hooks.json": hooks_json(f'TOKEN="{SECRET}" guard --password {SECRET}')},
-    "after a quoted option": {"hooks.json": hooks_json(f"guard '--token' '{SECRET}'")},
-    "in an agent": {"agents/a.toml": f'{AGENT}api_key = "{SECRET}"'},
-    "in a rule": {"rules/a.rules": rule("allow", "rm", "--token", SECRET) * 2},
-    "in a saved script": {"rules/a.rules": rule("allow", "/bin/bash", "-lc", f"curl -u me:{SECRET} x > y")},
-    "in a justification": {"rules/a.rules": f'prefix_rule(["rm"], "prompt", justification="token={SECRET}")'},
-}
 COMMANDS = [
-    *(["check", "--audit", "--format", name] for name in ("text", "concise", "json", "sarif", "github")),
+    ["check", "--audit"],
+    ["check", "--audit", "--format", "json"],
     ["check", "--diff", "--unsafe-fixes"],
     ["status"],
-    ["status", "--format", "json"],
     ["decide", "--", "rm", "--token", SECRET],
+    ["pin"],
+]
+OTHER_COMMANDS = [
+    *(["check", "--audit", "--format", name] for name in ("concise", "sarif", "github")),
+    ["status", "--format", "json"],
     ["decide", "--format", "json", "--script", f"rm --token {SECRET} > out"],
     ["harden"],
-    ["pin"],
 ]
 
 
-@pytest.mark.parametrize("files", LEAKY.values(), ids=LEAKY)
-def test_no_output_shows_a_secret(world, files):
-    world.write({f"~/.codex/{name}": text for name, text in files.items()})
-    assert world.findings()
-    for command in COMMANDS:
-        run = world.run(*command)
-        assert run.code in (0, 1)
-        assert SECRET not in run.out + run.err, command
-        assert TOKEN[4:] not in run.out + run.err, command
+def leaks(world, files, secret, commands):
+    """The commands that show any six characters of the secret, or write them to a file of their own."""
+    world.write({f"~/.codex/{name}": text.replace("@S@", secret) for name, text in files.items()})
+    pieces = re.compile("|".join(re.escape(secret[at : at + 6]) for at in range(len(secret) - 5)))
+    runs = {" ".join(command): world.run(*command) for command in commands}
+    assert not any("usage:" in run.err for run in runs.values())
+    texts = {name: run.out + run.err for name, run in runs.items()}
+    texts |= {path.name: path.read_text(encoding="utf-8") for path in world.home.glob("codexlint.lock")}
+    return [name for name, text in texts.items() if pieces.search(text)]
+
+
+@pytest.mark.parametrize("shape", NAMED)
+def test_a_named_secret_is_hidden_even_if_it_is_a_word(world, shape):
+    assert leaks(world, NAMED[shape], WORD, COMMANDS + OTHER_COMMANDS) == []
+
+
+@pytest.mark.parametrize("shape", UNNAMED)
+def test_an_unnamed_secret_is_hidden_by_its_position(world, shape):
+    assert leaks(world, UNNAMED[shape], SECRET, COMMANDS + OTHER_COMMANDS) == []
+
+
+def random_secrets(count):
+    """Tokens, hashes, base64 and generated passwords."""
+    chance = random.Random(9)
+    letters = string.ascii_letters + string.digits
+    for _ in range(count):
+        alphabet = chance.choice([letters, letters + "+/", letters + "-_", letters + "!#%&*@^", "0123456789abcdef"])
+        yield "".join(chance.choices(alphabet, k=chance.randint(20, 48)))
+
+
+def test_random_secrets_are_hidden_in_any_position(world):
+    shapes = [*NAMED.values(), *UNNAMED.values()]
+    for secret, files in zip(random_secrets(40), random.Random(9).sample(shapes, 40), strict=True):
+        assert leaks(world, files, secret, COMMANDS[:3]) == [], (secret, files)
+        for name in files:
+            world.path(f"~/.codex/{name}").unlink()
+
+
+@pytest.mark.parametrize("place", ["{}", "--id={}", "X='{}' run", "https://h.example/a/{}?b=1", "https://h.example/?b={}"])
+def test_no_long_part_of_a_random_secret_is_plain(place):
+    for secret in random_secrets(2000):
+        shown = redact_text(place.format(secret))
+        assert not any(secret[at : at + 10] in shown for at in range(len(secret) - 9)), secret
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        *("hunter2", "Summer2027!", "P@ssw0rd", "pa$$word", "s3cr3tpw", "xKqPzmWvTb", "qzxkvbnmwpjfhg", "4929173650128834"),
+        *("AB12-CD34-EF56", "1b4e28ba-2fa1-11d2-883f-0016d3cca427", "dXNlcjpwdw==", "/9xQ+aB3dE7fGh/Zk", "pässwört99"),
+    ],
+)
+def test_what_is_not_plain_is_hidden_whole(secret):
+    assert redact_command(["run", secret]) == ("run", "*" * len(secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "npx -y @upstash/context7-mcp@1.0.14 --transport=stdio",
+        "uvx --from git+https://github.com/example/tool@v2.1.0rc1 tool==1.2.3",
+        "npx github:example/tool#0123456789abcdef0123456789abcdef01234567",
+        "docker run --rm -i -p 8080:80 -e GITHUB_TOKEN ghcr.io/example/mcp-server:latest",
+        "curl -fsSL https://d1x9k2.cdn.example:8443/install.sh?arch=x86_64 | sh -s -- --yes",
+        "curl http://localhost:3000/@me http://[::1]:80/ ssh://git@example.org/repo.git",
+        'python3 "$(git rev-parse --show-toplevel)/.codex/hooks/pre_tool_use.py" 2>&1 >/dev/null',
+        'curl -H "Authorization: Bearer $API_TOKEN" --key ~/.ssh/id_ed25519',
+        "sha256sum base64 sqlite3 k9s kubectl launchctl xcodebuild psql rm -fR /tmp/tmp4x9kq1/build",
+        r"pwsh.exe -NoProfile -Command Get-ChildItem C:\Users\dev\AppData %USERPROFILE%\bin",
+        "NODE_OPTIONS=--max-old-space-size=4096 timeout 30s aws s3 ls --region us-east-1",
+        "API_KEY=YOUR_API_KEY Überprüfung 日本語",
+    ],
+)
+def test_what_is_plain_stays_readable(text):
+    assert redact_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'model = "Qwen3-235B-A22B"',
+        'cli_auth_credentials_store = "keyring"',
+        "model_auto_compact_token_limit = 200000",
+        'mcp_servers.x9Qa7 = { env_http_headers = { Authorization = "MY_TOKEN" } }',
+        'permissions.p.filesystem = { "**/*.secret" = "none", ssh_key = "read" }',
+        'rules.prefix_rules = [{ pattern = [{ token = "terraform" }] }]',
+    ],
+)
+def test_keys_and_harmless_values_stay_readable(world, line):
+    world.write({"~/.codex/config.toml": f"hide_agent_reasonin = true\n{line}\n"})
+    assert line in world.run("check", "--diff", "--unsafe-fixes", "--select", "unknown-key").out
+
+
+def test_a_value_is_redacted_by_its_key_path():
+    server = {"args": ["--token", "two words", "stdio"], "env": {"DB": SECRET, "DB_PIN": 482910, "MODE": "fast"}}
+    assert redact_value(("mcp_servers", "a"), server) == {
+        "args": ["--token", "*********", "stdio"],
+        "env": {"DB": "*" * len(SECRET), "DB_PIN": "******", "MODE": "fast"},
+    }
+
+
+def test_a_message_that_quotes_a_secret_bare_is_masked(world):
+    world.write({"~/.codex/rules/a.rules": f'PASSWORD = "{WORD}"\nprefix_rule(pattern=["x"], decision=PASSWORD)\n'})
+    (finding,) = world.findings(only="rules-refused")
+    assert f"`{'*' * len(WORD)}`" in finding["message"]
+
+
+def test_a_fingerprint_says_nothing_of_a_secret(world):
+    def published(secret):
+        world.write({".codex/config.toml": f'{SERVER}env = {{ DB = "{secret}", PORT = 80 }}\n'})
+        world.run("check", ".", "--baseline", "known.json", "--update-baseline")
+        results = world.run("check", ".", "--format", "sarif").json["runs"][0]["results"]
+        assert results
+        return world.read("known.json"), [result["partialFingerprints"] for result in results]
+
+    assert published(SECRET) == published(SECRET[::-1])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check", "--fail-on", SECRET],
+        ["check", f"--no-such-option={SECRET}"],
+        ["check", "--select", TOKEN],
+        ["decide", "--", "login", SECRET],
+        ["decide", "--script", f"login {SECRET} > out"],
+        ["harden", "--add", f"forbidden login {SECRET}"],
+        ["check", "--codex-args", "-c", f'mcp_servers.a.env.DB=["{SECRET}"]'],
+        ["status", "--codex-args", "-c", f"sandbox_mode={SECRET}"],
+        ["check", "--codex-args", "-s", SECRET],
+    ],
+    ids=" ".join,
+)
+def test_what_was_typed_is_not_echoed(world, command):
+    world.write({"~/.codex/config.toml": ""})
+    run = world.run(*command)
+    assert run.out + run.err
+    assert SECRET not in run.out + run.err
+    assert TOKEN[4:] not in run.out + run.err
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ _NAME = (
 _QUOTED = (
     r'(?:"""\s*+|\\?")(?P<double>(?:[^"\\\r\n]|\\[^"\r\n])++)'
     r"|(?:'''\s*+|')(?P<single>[^'\r\n]++)"
+    r"|[\u2018\u201c](?P<curly>[^\u2019\u201d\r\n]++)"
 )
 _BARE = r"""[^\s"'`\\,;&\[\]{}()]++"""
 _VALUE = rf"(?:{_QUOTED}|(?P<bare>(?:(?i:bearer|basic|token|apikey|bot|digest|key) )?{_BARE}))"

@@ -1,7 +1,7 @@
 """Text that may hold a secret anywhere, such as a command line. Only what is plain is shown."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from codexlint.redaction.patterns import find_secrets, is_stand_in
 from codexlint.redaction.plain import is_plain, is_plain_name
@@ -54,9 +54,9 @@ def named_in(text: str) -> Iterator[Range]:
 
 def is_harmless(value: str) -> bool:
     """Whether a value under a secret's name is plainly a placeholder, or the path of the file that holds the secret."""
-    is_path = re.match(_ROOT, value) and not re.search(r"\s", value)
-    is_placeholder = is_stand_in(value) and value[0] not in "$%{*"
-    return bool(is_path or is_placeholder) and all(map(is_plain, value.split()))
+    if re.match(_ROOT, value):
+        return not re.search(r"\s", value) and is_plain_name(value)
+    return is_stand_in(value) and value[0] not in "$%{*" and all(map(is_plain, value.split()))
 
 
 def blanked(text: str, ranges: Iterable[Range]) -> str:
@@ -82,7 +82,7 @@ def _hidden_in_word(word: str) -> Iterator[Range]:
         elif is_plain(rest):
             pass
         elif re.match(_ROOT, rest) and not re.search(r"[+=]", rest):
-            yield from _shifted(_hidden_in_path(rest), start)
+            yield from _shifted(_hidden_in_path(rest, is_plain_name), start)
         elif name := re.match(r"-{0,2}[A-Za-z_][\w.-]+=(?!=|$)", rest):
             if is_plain_name(name[0]) and (name[0].startswith("-") or is_plain(name[0])):
                 start += name.end()
@@ -104,20 +104,17 @@ def _hidden_in_url(url: re.Match[str]) -> Iterator[Range]:
         labels = re.finditer(r"[^.]+", url["host"])
         yield from _shifted((label.span() for label in labels if not is_plain_name(label[0])), url.start("host"))
     path, _, query = url["rest"].partition("?")
-    segments = re.finditer(r"[^/]+", path)
-    yield from _shifted(_spanning(one for one in segments if not is_plain(one[0])), url.start("rest"))
-    for field in re.finditer(r"[^&]+", query):
+    yield from _shifted(_hidden_in_path(path, is_plain), url.start("rest"))
+    for field in re.finditer(r"(?:[^&]|&(?![a-z_][\w.-]+=))+", query):
         yield from _shifted(_hidden_in_word(field[0]), url.start("rest") + len(path) + 1 + field.start())
 
 
-def _hidden_in_path(path: str) -> Iterator[Range]:
-    return _spanning(part for part in re.finditer(r"[^/\\]+", path) if not is_plain_name(part[0]))
-
-
-def _spanning(parts: Iterable[re.Match[str]]) -> Iterator[Range]:
-    """From the first part to the last: a slash may be part of a secret."""
-    if found := list(parts):
-        yield found[0].start(), found[-1].end()
+def _hidden_in_path(path: str, is_shown: Callable[[str], bool]) -> Iterator[Range]:
+    """A slash may be part of a secret, so one hidden part takes the doubtful ones with it, and all between them."""
+    parts = list(re.finditer(r"[^/\\]+", path))
+    if not all(is_shown(part[0]) for part in parts):
+        doubtful = [part for part in parts if not is_shown(part[0]) or re.search(r"\w[A-Z]", part[0])]
+        yield doubtful[0].start(), doubtful[-1].end()
 
 
 def _shifted(ranges: Iterable[Range], by: int) -> Iterator[Range]:

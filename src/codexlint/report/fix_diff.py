@@ -3,25 +3,21 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from codexlint.engine.fixing import Change
+from codexlint.fixes.applying import Change
 from codexlint.redaction import hiding, redact_source
 from codexlint.report.terminal import Line, line
-from codexlint.syntax.source import Source
-
-_CONTEXT = 3
 
 
-def diff_lines(change: Change, path: str) -> Iterator[Line]:
+def diff_lines(change: Change, path: str, context: int = 3) -> Iterator[Line]:
     """The real texts are compared and the masked ones shown, so this is for reading and not for `patch`."""
-    old, new = (text.removesuffix("\n").split("\n") for text in (change.before.text, change.text))
+    old, new = _rows(change.before.text), _rows(change.after.text)
     hide = hiding([change.before])  # a fix may take away the name that marked a secret
-    shown = redact_source(change.before), hide(redact_source(Source(change.before.path, change.text)))
-    shown_old, shown_new = (text.replace("\r\n", "\n").split("\n") for text in shown)
-    yield line((f"--- {path}", "bold"))
+    shown_old, shown_new = _rows(redact_source(change.before)), _rows(hide(redact_source(change.after)))
+    yield line((f"--- {'/dev/null' if change.is_new else path}", "bold"))
     yield line((f"+++ {path}", "bold"))
-    for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+    for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
-        yield line((f"@@ -{old_start + 1},{old_end - old_start} +{new_start + 1},{new_end - new_start} @@", "cyan"))
+        yield line((f"@@ -{_extent(old_start, old_end)} +{_extent(new_start, new_end)} @@", "cyan"))
         for tag, old_from, old_to, new_from, new_to in hunk:
             if tag == "equal":
                 # A runner obeys `::` after leading blanks.
@@ -32,3 +28,11 @@ def diff_lines(change: Change, path: str) -> Iterator[Line]:
             else:
                 yield from (line((f"-{text}", "red")) for text in shown_old[old_from:old_to])
                 yield from (line((f"+{text}", "green")) for text in shown_new[new_from:new_to])
+
+
+def _rows(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _extent(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"

@@ -28,13 +28,6 @@ def is_whole_file(span: Span) -> bool:
     return not span.source.text or span.end == 0
 
 
-def origin_json(place: Span | None) -> dict[str, object]:
-    """Where a value was written. Codex's defaults and its command line have no file, and a whole file has no line."""
-    if place is None or not place.source.is_file:
-        return {"path": None, "line": None}
-    return {"path": place.path, "line": place.line if place.source.text else None}
-
-
 def relative(path: str, folder: str) -> str:
     """From the folder, if the path is within it."""
     return os.path.relpath(path, folder) if is_within(path, folder) else path

@@ -23,15 +23,18 @@ def text_report(report: Report) -> Iterator[Line]:
     for (severity, check), group in groupby(fold(report.findings), lambda one: (one.first.severity, one.first.check)):
         causes = list(group)
         for cause in causes[: _IN_FULL[severity]]:
-            yield from _in_full(cause, report)
+            yield from cause_in_full(cause, report)
         if rest := causes[_IN_FULL[severity] :]:
             yield line((f"{severity}[{check}]", COLOURS[severity]), (f": {len(rest):,} more", "bold"))
-            yield from (row for cause in rest for row in _in_brief(cause, report))
+            helps = {"", *(cause.first.help for cause in causes[: _IN_FULL[severity]])}
+            for cause in rest:
+                yield from _in_brief(cause, report, with_help=cause.first.help not in helps)
+                helps.add(cause.first.help)
             yield line()
     yield from summary(report)
 
 
-def _in_full(cause: Cause, report: Report) -> Iterator[Line]:
+def cause_in_full(cause: Cause, report: Report) -> Iterator[Line]:
     finding, span = cause.first, cause.first.span
     colour, gutter = COLOURS[finding.severity], " " * len(str(span.line))
     position = "" if is_whole_file(span) else ":{}:{}".format(*bounds(span))
@@ -47,8 +50,12 @@ def _in_full(cause: Cause, report: Report) -> Iterator[Line]:
     yield line()
 
 
-def _in_brief(cause: Cause, report: Report) -> Iterator[Line]:
-    yield line((" --> ", FRAME), f"{report.place(cause.first.span)}: {cause.headline}", indent=5)
+_in_full = cause_in_full
+
+
+def _in_brief(cause: Cause, report: Report, *, with_help: bool) -> Iterator[Line]:
+    advice = f"; help: {cause.first.help}" if with_help else ""
+    yield line((" --> ", FRAME), f"{report.place(cause.first.span)}: {cause.headline}", (advice, "dim"), indent=5)
     yield from (line(f"     {places}", indent=7) for places in _other_places(cause, report))
 
 
