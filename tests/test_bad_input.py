@@ -104,7 +104,7 @@ def test_an_unreadable_file(world, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     world.write({CONFIG: ""})
-    monkeypatch.setattr("codexlint.codex.disk.open", refuse, raising=False)  # the tests may run as root
+    monkeypatch.setattr("codexlint.codex.file_system.open", refuse, raising=False)  # the tests may run as root
     assert "Permission denied" in world.findings(only="file-not-checked")[0]["message"]
 
 

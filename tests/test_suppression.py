@@ -17,7 +17,7 @@ def checks(world, *arguments):
 def test_a_comment_covers_one_statement(world, text, save):
     world.write({CONFIG: save(text)})
     assert checks(world) == [("unknown-key", "two")]
-    assert "1 silenced" in world.run("check").out
+    assert "1 suppressed" in world.run("check").out
     assert checks(world, "--no-ignores") == [("unknown-key", "one"), ("unknown-key", "two")]
 
 

@@ -103,7 +103,7 @@ def test_with_no_home_a_project_is_trusted_and_nothing_is_claimed_about_trust(wo
     world.home.rmdir()
     world.write({".codex/hooks.json": hooks_json("guard"), ".codex/config.toml": TYPO})
     assert world.summary() == [("unknown-key", "warning", "ignored", "modle")]
-    assert "no Codex home in sight" in world.run("check").out
+    assert "No Codex home was read" in world.run("check").out
 
 
 def test_a_home_opens_only_configuration(world, monkeypatch):

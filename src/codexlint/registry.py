@@ -34,3 +34,7 @@ def check(
         return function
 
     return register
+
+
+def is_check(check_id: str) -> bool:
+    return check_id in CHECKS

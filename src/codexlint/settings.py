@@ -1,8 +1,10 @@
-"""`codexlint.toml`: the linter's own settings, kept in a layer's folder."""
+"""`codexlint.toml`: the linter's own settings, kept in a layer's folder or named by `--config`."""
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.schema import Schema
 from codexlint.codex.disk import Disk
 from codexlint.codex.release import is_version
@@ -19,6 +21,7 @@ SCHEMA = Schema(
     ["table"],
     keys={
         "codex-version": Schema(["string"]),
+        "baseline": Schema(["string"]),
         "select": _IDS,
         "ignore": _IDS,
         "ignore-paths": Schema(["table"], values=_IDS),
@@ -29,8 +32,17 @@ SCHEMA = Schema(
 
 
 class Settings(NamedTuple):
-    folder: str
     document: Document
+    layer: Layer | None  # None for the file that `--config` names
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.document.source.path)
+
+    @property
+    def baseline(self) -> str | None:
+        written = self.document.root.value_at("baseline")
+        return os.path.normpath(os.path.join(self.folder, written)) if isinstance(written, str) and written else None
 
     @property
     def codex_version(self) -> str | None:
@@ -45,13 +57,26 @@ class Settings(NamedTuple):
         return [*((node.value, node) for node in listed if node.string is not None), *root.table_at("severity").items()]
 
 
-def read_settings(folder: str, disk: Disk) -> Settings | None:
-    document = disk.document(os.path.join(folder, FILE_NAME), parse_toml)
-    return Settings(folder, document) if document else None
-
-
 @derived
 def all_settings(setup: Setup) -> list[Settings]:
-    """Lowest precedence first."""
-    found = (read_settings(layer.folder, setup.disk) for layer in setup.all_layers if layer.owns_folder)
-    return [settings for settings in found if settings]
+    """Those that count, lowest precedence first: a project's only once it is trusted, and under `--base` the base's."""
+    base = setup.scope.base
+    found = _of_layers(setup, base or setup.disk)
+    return [*(one for one in found if one.layer and one.layer.is_trusted), *_given(setup, base)]
+
+
+def written_settings(setup: Setup) -> list[Settings]:
+    """Every file as it is now, whether or not it counts."""
+    return [*_of_layers(setup, setup.disk), *_given(setup, None)]
+
+
+def _of_layers(setup: Setup, disk: Disk) -> Iterator[Settings]:
+    for layer in setup.all_layers:
+        if layer.owns_folder and (document := disk.document(os.path.join(layer.folder, FILE_NAME), parse_toml)):
+            yield Settings(document, layer)
+
+
+def _given(setup: Setup, base: Disk | None) -> Iterator[Settings]:
+    if path := setup.scope.config_file:
+        document = (base and base.document(path, parse_toml)) or setup.disk.document(path, parse_toml)
+        yield from [Settings(document, None)] if document else []

@@ -59,6 +59,11 @@ class Disk:
         self._real_paths: dict[str, str] = {}
         self._refusals: dict[str, ParseError] = {}
 
+    @property
+    def mounted_at(self) -> str | None:
+        """The folder whose files come from a git revision or from another folder."""
+        return self._files.root
+
     def with_overlay(self, overlay: Mapping[str, str]) -> "Disk":
         """A fresh look, with more texts laid over it."""
         disk = Disk({**self.overlay, **overlay}, files=self._files)

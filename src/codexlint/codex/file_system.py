@@ -20,6 +20,8 @@ class Entry(NamedTuple):
 class FileSystem:
     """`status`, `scan` and `read` raise OSError, or ValueError for a path that holds a NUL."""
 
+    root: str | None = None  # where another tree is shown in place of this machine's
+
     def status(self, path: str) -> os.stat_result:
         return os.stat(path)
 

@@ -29,8 +29,6 @@ def list_below(root: str, disk: Disk, enters: Callable[[Entry], bool] = lambda _
             break
         folder, real_folder = pending.popleft()
         entries = disk.entries(folder)
-        if not entries and disk.is_locked(folder):
-            listing.errors.append(LimitError.of(folder, "it cannot be listed"))
         listing.files.extend(entry for entry in entries if not entry.is_folder)
         for entry in (entry for entry in entries if entry.is_folder and enters(entry)):
             real = disk.real(entry.path) if entry.is_link else os.path.join(real_folder, entry.name)
@@ -41,5 +39,6 @@ def list_below(root: str, disk: Disk, enters: Callable[[Entry], bool] = lambda _
                 listing.second_ways.append(entry if entry.is_link else first)
     if pending:
         listing.errors.append(LimitError.of(root, f"it holds more than the limit of {MAX_FOLDERS:,} folders"))
+        disk.report_unchecked(listing.errors[0])
     listing.files.sort(key=lambda entry: os.fsencode(entry.path).split(os.fsencode(os.sep)))
     return listing

@@ -21,6 +21,8 @@ class Scope(NamedTuple):
     """What the linter was asked about. It changes nothing that Codex does."""
 
     context: tuple[str, ...] = ()  # folders that shape the setup, but are not themselves being checked
+    config_file: str | None = None  # the linter's settings from `--config`
+    base: Disk | None = None  # under `--base`, the tree before the change
 
 
 _EVERYTHING = Scope()
@@ -101,7 +103,7 @@ class Setup:
 
     def in_scope(self, path: str) -> bool:
         """Whether findings in a file are wanted."""
-        if not os.path.normcase(path).startswith(self._context):
+        if not os.path.normcase(path).startswith(self._context) or path == self.scope.config_file:
             return True
         around = [folder for folder in self.scope.context if is_within(path, folder)]
         if around and self.project and is_within(path, self.project.root):
@@ -140,7 +142,7 @@ class Setup:
 
     def is_foreign(self, path: str) -> bool:
         """Whether a project leads to this file, by a link or a path, from outside itself. It may be anything."""
-        if self.boundary is None or path == COMMAND_LINE:
+        if self.boundary is None or path in (COMMAND_LINE, self.scope.config_file):
             return False
         real = self.disk.real(path)
         if any(is_within(real, place) for place in self._own_places):

@@ -4,49 +4,60 @@ import argparse
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
-from codexlint.commands.common import add_setup_arguments, host_of
+from codexlint.commands import COMMANDS
+from codexlint.commands.common import add_setup_arguments, host_of, user_path
 from codexlint.commands.common import options_of as options_of
-from codexlint.engine.run import Options, Result, check_all
+from codexlint.engine.host import Host
+from codexlint.engine.repository import RepositoryPaths
+from codexlint.engine.result import Result
+from codexlint.engine.run import check_all, require_configuration
 from codexlint.engine.targets import Target, find_targets
 from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES
-from codexlint.registry import CHECKS
+from codexlint.registry import is_check
+from codexlint.report.formats import FORMATS, render
 from codexlint.report.model import Report
-from codexlint.report.terminal import console, line, plain, show
+from codexlint.report.terminal import console, line, show
 from codexlint.report.text import text_report
+from codexlint.spelling import nearest
 
-_FORMATS = ("text", "concise", "json", "sarif", "github")
 _PATIENCE = 0.5  # seconds before a progress bar appears
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a Codex home, a project or a file; default: what Codex loads here")
+    purpose = "a Codex home, a project or a file; default: what Codex loads here"
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=purpose)
     add_options(parser)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add = parser.add_argument_group("what to check").add_argument
     add("--all-projects", action="store_true", help="also check every project that the home trusts")
     add("--stdin-filename", metavar="PATH", help="check standard input as if it were saved at PATH")
-    add("--format", choices=_FORMATS, default="text")
-    add("--output", metavar="FILE", help="write the format to FILE, and the text report to the terminal")
-    add("--fail-on", choices=(*SEVERITIES, "never"), default="warning", help="default: %(default)s")
-    add_selection_arguments(parser)
-    add("--baseline", metavar="FILE", help="report only findings that are not in FILE")
+    add("--allow-empty", action="store_true", help="pass where there is no Codex configuration")
+    add("--base", metavar="REV|FOLDER", help="report only what is new or looser since a git revision or a copy")
+    add("--baseline", metavar="FILE", type=user_path, help="report only findings that are not in FILE")
     add("--update-baseline", action="store_true", help="record the current findings in the baseline")
+    add_selection_arguments(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=FORMATS, default="text")
+    add("--output", metavar="FILE", type=user_path, help="write the format to FILE, and text to the terminal")
+    add("--statistics", action="store_true", help="count the findings by check and by project")
+    add("--fail-on", choices=(*SEVERITIES, "never"), default="warning", help="default: %(default)s")
+    add = parser.add_argument_group("fixes").add_argument
     add("--fix", action="store_true", help="apply the safe fixes")
     add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the others too")
+    add("--interactive", action="store_true", help="with --fix: ask about each cause")
     add("--diff", action="store_true", help="show the fixes, and write nothing")
     add_setup_arguments(parser)
 
 
 def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add = parser.add_argument_group("which findings").add_argument
     add("--audit", action="store_true", help="also show what only a security review needs")
     add("--select", metavar="ID", type=_check_ids, action="extend", default=[], help="run only these checks")
     add("--ignore", metavar="ID", type=_check_ids, action="extend", default=[], help="leave these checks out")
@@ -55,28 +66,45 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _check_ids(text: str) -> list[str]:
     ids = text.replace(",", " ").split()
-    if unknown := [check_id for check_id in ids if check_id not in CHECKS]:
+    if unknown := [check_id for check_id in ids if not is_check(check_id)]:
         raise argparse.ArgumentTypeError(f"there is no check {unknown[0]!r}; `codexlint explain` lists them")
     return ids
 
 
 def run(arguments: argparse.Namespace) -> int:
     _refuse_conflicts(arguments)
-    host = host_of(arguments)._replace(honour_gitignore=not arguments.no_ignores)
-    paths = arguments.paths
-    overlay: dict[str, str] = {}
+    host, disk = host_of(arguments), Disk()
+    options = options_of(arguments, disk)._replace(baseline="" if arguments.update_baseline else arguments.baseline)
+    _refuse_misspelt_command(arguments.paths, host, disk)
     if arguments.stdin_filename:
-        paths, overlay = [arguments.stdin_filename], {os.path.abspath(arguments.stdin_filename): _standard_input()}
-    disk = Disk(overlay)
-    targets = find_targets(paths, host, disk, all_projects=arguments.all_projects)
-    overlay = {target.only: text for target in targets for text in overlay.values() if target.only}
-    options = options_of(arguments, disk)
+        disk = _with_standard_input(arguments.stdin_filename, host)
+    paths = [arguments.stdin_filename] if arguments.stdin_filename else arguments.paths
+    if arguments.base is None:
+        targets = find_targets(paths, host, disk, all_projects=arguments.all_projects)
+    else:
+        from codexlint.engine.base import base_disk, targets_with_base
 
-    fixed, failures = _fix(targets, options, overlay, arguments)
-    result = check_all(targets, options, disk.with_overlay(overlay), partial(_with_progress, total=len(targets)))
-    if not result.read:
-        raise CannotRunError(f"no Codex configuration here: there is no {host.codex_home}, and no `.codex` folder")
-    report = _after_baseline(Report(result, host.cwd, host.user_home, fixed=fixed), arguments)
+        base = base_disk(arguments.base, paths, host, disk)
+        targets = targets_with_base(paths, host, disk, base, all_projects=arguments.all_projects)
+        options = options._replace(base=base)
+
+    fixed, failures = 0, list[str]()
+    if arguments.fix or arguments.diff:
+        from codexlint.commands import fixing
+
+        fixed, failures = fixing.run(targets, options, disk.with_overlay({}), arguments)
+    result = check_all(targets, options, disk, partial(_with_progress, total=len(targets)))
+    if not arguments.allow_empty:
+        require_configuration(result, paths, host)
+    write = partial(_write, targets=targets, host=host, files_read={*result.files, *disk.sources})
+    if arguments.update_baseline:
+        result = _update_baseline(result, arguments.baseline, write)
+    repository = RepositoryPaths(result, host.cwd, disk)
+    report = Report(
+        result, host.cwd, host.user_home, repository, host.platform, len(result.baselined), fixed, result.known
+    )
+    if arguments.output:
+        write(arguments.output, render(report, arguments.format))
     if not arguments.diff:
         _print(report, arguments)
     if failures or result.crashes:
@@ -87,9 +115,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _refuse_conflicts(arguments: argparse.Namespace) -> None:
+    is_text = arguments.format == "text" or arguments.output
     conflicts = {
         "--unsafe-fixes needs --fix or --diff": arguments.unsafe_fixes and not (arguments.fix or arguments.diff),
-        "--update-baseline needs --baseline FILE": arguments.update_baseline and not arguments.baseline,
+        "--interactive needs --fix": arguments.interactive and not arguments.fix,
+        "--interactive asks on standard output: give --output for another format": arguments.interactive
+        and not is_text,
+        "--statistics is text: give --output for another format": arguments.statistics and not is_text,
+        "--update-baseline records every finding: leave out --base": arguments.update_baseline and arguments.base,
         "--stdin-filename writes no file: use --diff": arguments.stdin_filename and arguments.fix,
         "--stdin-filename takes no other path": arguments.stdin_filename and set(arguments.paths) - {"-"},
         "--diff has no other format": arguments.diff and (arguments.output or arguments.format != "text"),
@@ -99,34 +132,18 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
             raise CannotRunError(message)
 
 
-def _standard_input() -> str:
-    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-    return data.decode(errors="surrogateescape")  # the disk judges its size and encoding as it would a file's
+def _refuse_misspelt_command(paths: Sequence[str], host: Host, disk: Disk) -> None:
+    if paths and paths[0].isalpha() and not disk.exists(host.locate(paths[0], disk)):
+        guess = nearest(paths[0], COMMANDS)
+        advice = f"did you mean `codexlint {guess.word}`?" if guess else "`codexlint --help` lists the commands"
+        raise CannotRunError(f"{paths[0]}: no such file, folder or command; {advice}")
 
 
-def _fix(
-    targets: Sequence[Target], options: Options, overlay: dict[str, str], arguments: argparse.Namespace
-) -> tuple[int, list[str]]:
-    """How many fixes were written, and why any file was not."""
-    if not arguments.fix and not arguments.diff:
-        return 0, []
-    from codexlint.engine.fixing import plan
-    from codexlint.fixes.writing import replace_file
-    from codexlint.report.fix_diff import diff_lines
-    from codexlint.report.places import relative
-
-    fixed, failures = 0, []
-    for change in plan(targets, options, overlay, unsafe=arguments.unsafe_fixes):
-        if arguments.diff:
-            show(diff_lines(change, relative(change.before.path, os.getcwd())), sys.stdout)
-            continue
-        try:
-            replace_file(change.before.path, change.text, expected=change.before.text)
-        except CannotRunError as error:
-            failures.append(str(error))
-        else:
-            fixed += change.fixes
-    return fixed, failures
+def _with_standard_input(name: str, host: Host) -> Disk:
+    """The text lies at the path as it was written, and at the one under which Codex reads it."""
+    text = sys.stdin.buffer.read(MAX_FILE_BYTES + 1).decode(errors="surrogateescape")  # the disk judges it as a file
+    disk = Disk({host.locate(name, Disk()): text})
+    return disk.with_overlay({target.only: text for target in find_targets([name], host, disk) if target.only})
 
 
 def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:
@@ -139,38 +156,34 @@ def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:
             yield from track(results, "Checking", total, completed=done, console=console(sys.stderr), transient=True)
 
 
-def _after_baseline(report: Report, arguments: argparse.Namespace) -> Report:
-    if not arguments.baseline:
-        return report
-    from codexlint.engine.baseline import format_baseline, new_findings
-    from codexlint.fixes.writing import replace_file
+def _update_baseline(result: Result, given: str | None, write: Callable[[str, str], None]) -> Result:
+    from codexlint.engine.baseline import can_be_recorded, format_baseline
 
-    path = os.path.abspath(arguments.baseline)
-    if arguments.update_baseline:
-        replace_file(path, format_baseline(report.findings, path))
-    new = list(new_findings(report.findings, path))
-    return report._replace(result=report.result._replace(findings=new), baselined=len(report.findings) - len(new))
+    paths = [given] if given else result.baselines
+    if len(paths) != 1:
+        raise CannotRunError("--update-baseline needs --baseline FILE, or one `baseline` in codexlint.toml")
+    recorded = tuple(filter(can_be_recorded, result.findings))
+    write(paths[0], format_baseline(recorded, paths[0]))
+    return result._replace(findings=[one for one in result.findings if not can_be_recorded(one)], baselined=recorded)
+
+
+def _write(path: str, text: str, *, targets: Sequence[Target], host: Host, files_read: set[str]) -> None:
+    """No link is followed that a checked tree, or the repository around the working folder, holds."""
+    from codexlint.fixes.writing import Trees, write_report
+
+    disk = Disk()
+    starts = (target.invocations[0] for target in targets)
+    folders = {start.cwd or (os.path.dirname(start.codex_home or "") if start.is_copy else None) for start in starts}
+    checked = {disk.repository(folder) or folder for folder in folders if folder} | {disk.repository(host.cwd)}
+    write_report(path, text, Trees(tuple(filter(None, checked)), host.codex_home), files_read)
 
 
 def _print(report: Report, arguments: argparse.Namespace) -> None:
-    if arguments.output:
-        with open(arguments.output, "w", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(_formatted(report, arguments.format))
-    if arguments.output or arguments.format == "text":
+    if arguments.statistics:
+        from codexlint.report.statistics import statistics_report
+
+        show(statistics_report(report), sys.stdout)
+    elif arguments.output or arguments.format == "text":
         show(text_report(report), sys.stdout)
     else:
-        sys.stdout.write(_formatted(report, arguments.format))
-
-
-def _formatted(report: Report, name: str) -> str:
-    if name == "text":
-        return plain(text_report(report))
-    if name == "sarif":
-        from codexlint.report.sarif import sarif_report
-
-        return sarif_report(report)
-    from codexlint.report.concise import concise_report
-    from codexlint.report.github import github_report
-    from codexlint.report.json import json_report
-
-    return {"concise": concise_report, "json": json_report, "github": github_report}[name](report)
+        sys.stdout.write(render(report, arguments.format))

@@ -3,27 +3,28 @@
 import argparse
 import os
 
-from codexlint.codex.config.layers import is_profile_name
 from codexlint.codex.disk import Disk
 from codexlint.codex.invocation import Invocation
 from codexlint.codex.platform import Platform, host_platform, system_folder
 from codexlint.codex.release import is_version
-from codexlint.codex.setup import Scope, Setup
+from codexlint.codex.setup import Setup
 from codexlint.engine.host import Host, this_host
 from codexlint.engine.loading import invocation_at, load, load_invocation
-from codexlint.engine.options import Options
+from codexlint.engine.options import Options, usable_config
 from codexlint.engine.version import default_version
+from codexlint.redaction import watch
 
 
 def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("which Codex").add_argument
-    add("--profile", metavar="NAME", type=_profile, help="as for `codex --profile NAME`")
-    add("--codex-version", metavar="X", type=_version, help="default: the installed release")
+    add("--profile", metavar="NAME", help="as for `codex --profile NAME`")
+    add("--codex-version", metavar="X", type=release_number, help="default: the installed release")
     add("--platform", choices=[one.value for one in Platform], default=host_platform(), help="default: this machine")
     add("--system-dir", metavar="DIR", type=user_path, help=f"default: {system_folder()}")
     add("--as", dest="role", choices=("home", "project"), help="what a folder or file stands for")
+    add("--config", metavar="FILE", type=user_path, help="a codexlint.toml that no tree can override")
     add("--codex-args", metavar="ARG", nargs="*", help="Codex's own command line; it takes all that follows")
-    parser.set_defaults(select=[], ignore=[], audit=False, no_ignores=False)
+    parser.set_defaults(select=[], ignore=[], audit=False, no_ignores=False, allow_empty=False)
 
 
 def user_path(written: str) -> str:
@@ -37,7 +38,12 @@ def host_of(arguments: argparse.Namespace) -> Host:
         system_dir=arguments.system_dir,
         profile=arguments.profile,
         codex_args=arguments.codex_args,
-    )._replace(role=arguments.role, honour_gitignore=not arguments.no_ignores, audit=arguments.audit)
+    )._replace(
+        role=arguments.role,
+        honour_gitignore=not arguments.no_ignores,
+        audit=arguments.audit,
+        allows_empty=arguments.allow_empty,
+    )
 
 
 def options_of(arguments: argparse.Namespace, disk: Disk) -> Options:
@@ -48,6 +54,7 @@ def options_of(arguments: argparse.Namespace, disk: Disk) -> Options:
         frozenset(arguments.ignore),
         arguments.audit,
         not arguments.no_ignores,
+        arguments.config and usable_config(arguments.config, disk),
     )
 
 
@@ -62,16 +69,10 @@ def invocation_of(arguments: argparse.Namespace, path: str | None, disk: Disk) -
 
 
 def setup_of(arguments: argparse.Namespace, invocation: Invocation, disk: Disk) -> Setup:
-    return load_invocation(invocation, Scope(), options_of(arguments, disk), disk)
+    return watch(load_invocation(invocation, options_of(arguments, disk), disk))
 
 
-def _profile(name: str) -> str:
-    if not is_profile_name(name):
-        raise argparse.ArgumentTypeError("Codex takes only letters, digits, `-` and `_` in a profile's name")
-    return name
-
-
-def _version(text: str) -> str:
+def release_number(text: str) -> str:
     if not is_version(text):
         raise argparse.ArgumentTypeError("write a release as 0.177 or 0.177.4")
     return text.removeprefix("v")

@@ -1,69 +1,107 @@
 """Baselines: the findings that are already known, in a form that survives moved lines."""
 
+import hashlib
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from codexlint.codex.disk import Disk
+from codexlint.codex.paths import is_anchored
 from codexlint.errors import CannotRunError
-from codexlint.finding import Finding
-from codexlint.masking import masked
-from codexlint.syntax.source import ParseError
+from codexlint.finding import SEVERITIES, Finding
+from codexlint.redaction import redact_source
+from codexlint.registry import NOT_CHECKED
+from codexlint.syntax.source import ParseError, Span
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAX_BYTES = 64 * 1024 * 1024
 _CONTEXT = 200  # characters of the line on each side; a minified file is one long line
 
-Entry = tuple[str, str, str]
-"""A check, a path relative to the baseline, and a fingerprint."""
+
+class Baseline:
+    """Each entry stands for one finding, so it is used up once it has matched."""
+
+    def __init__(self, path: str, disk: Disk) -> None:
+        """Raises CannotRunError."""
+        self._folder = disk.real(os.path.dirname(path))
+        self._version, self._counts = _read(path, disk)
+
+    def take(self, finding: Finding) -> bool:
+        """Whether a finding is known, and no worse than it was."""
+        if not can_be_recorded(finding):
+            return False
+        if self._version == 1:
+            from codexlint.engine.baseline_v1 import masked_source
+
+            is_about_file = not finding.span.source.text
+            words = "" if is_about_file else _text_at(finding.span, masked_source(finding.span.source))
+            mark, severities = _hash(finding.check, words), [""]
+        else:
+            mark, severities = fingerprint(finding), [*reversed(SEVERITIES[: SEVERITIES.index(finding.severity) + 1])]
+        for severity in severities:
+            entry = finding.check, _relative(finding.span, self._folder), mark, severity
+            if self._counts[entry] > 0:
+                self._counts[entry] -= 1
+                return True
+        return False
+
+
+def can_be_recorded(finding: Finding) -> bool:
+    """What was not checked may hold anything tomorrow."""
+    return finding.check != NOT_CHECKED or finding.severity == "note"
 
 
 def fingerprint(finding: Finding) -> str:
-    """A hash of the text that a finding points at, and of the rest of its line. Secrets are masked first."""
-    import hashlib
-
+    """A hash of what a redacted finding points at, the rest of that line, and the names that its message quotes."""
     span = finding.span
-    line = span.source.line(span.line)
-    around = line._replace(start=max(line.start, span.start - _CONTEXT), end=min(line.end, span.end + _CONTEXT))
-    is_about_file = span == span.source.line(1)
-    words = "" if is_about_file else " ".join(f"{masked(span)} {masked(around)}".split())
-    return hashlib.sha256(f"{finding.check} {words}".encode(errors="replace")).hexdigest()[:16]
+    text = _text_at(span, redact_source(span.source)) if span.end else ""
+    # Absolute paths differ between checkouts, and the rest of a message between releases of codexlint.
+    quoted = " ".join(re.findall("`([^`]*)`", finding.message)).split()
+    return _hash(finding.check, " ".join([text, *(word for word in quoted if not is_anchored(word))]))
 
 
 def format_baseline(findings: Iterable[Finding], path: str) -> str:
-    counts = Counter(_entry(finding, path) for finding in findings)
+    folder = os.path.realpath(os.path.dirname(path))
+    counts = Counter(
+        (finding.check, _relative(finding.span, folder), fingerprint(finding), finding.severity) for finding in findings
+    )
     rows = [
-        {"check": check, "path": file, "fingerprint": mark, "count": count}
-        for (check, file, mark), count in sorted(counts.items())
+        {"check": check, "path": file, "fingerprint": mark, "severity": severity, "count": count}
+        for (check, file, mark, severity), count in sorted(counts.items())
     ]
     return json.dumps({"version": FORMAT_VERSION, "findings": rows}, indent=2) + "\n"
 
 
-def new_findings(findings: Iterable[Finding], path: str) -> Iterator[Finding]:
-    known = _read(path)
-    for finding in findings:
-        entry = _entry(finding, path)
-        known[entry] -= 1
-        if known[entry] < 0:
-            yield finding
+def _text_at(span: Span, masked: str) -> str:
+    line = span.source.line(span.line)
+    around = masked[max(line.start, span.start - _CONTEXT) : min(line.end, span.end + _CONTEXT)]
+    return " ".join(f"{masked[span.start : span.end]} {around}".split())
 
 
-def _entry(finding: Finding, baseline: str) -> Entry:
-    relative = os.path.relpath(finding.span.path, os.path.realpath(os.path.dirname(baseline)))
-    return finding.check, relative.replace(os.sep, "/"), fingerprint(finding)
+def _hash(check: str, words: str) -> str:
+    return hashlib.sha256(f"{check} {words}".encode(errors="replace")).hexdigest()[:16]
 
 
-def _read(path: str) -> Counter[Entry]:
+def _relative(span: Span, folder: str) -> str:
+    is_on_same_drive = os.path.splitdrive(span.path)[0].lower() == os.path.splitdrive(folder)[0].lower()
+    path = os.path.relpath(span.path, folder) if span.source.is_file and is_on_same_drive else span.path
+    return path.replace(os.sep, "/")
+
+
+def _read(path: str, disk: Disk) -> tuple[int, Counter[tuple[str, str, str, str]]]:
     try:
-        data = Disk().read_bytes(path, limit=_MAX_BYTES)
+        data = disk.read_bytes(path, limit=_MAX_BYTES)
         if data is None:
             raise CannotRunError(f"{path}: no such baseline; `--update-baseline` creates it")
         content = json.loads(data)
-        if content["version"] != FORMAT_VERSION:
-            raise CannotRunError(f"{path}: this codexlint reads only version {FORMAT_VERSION} baselines")
-        return Counter(
-            {(row["check"], row["path"], row["fingerprint"]): int(row["count"]) for row in content["findings"]}
-        )
-    except (ParseError, ValueError, KeyError, TypeError, RecursionError):
+        if content["version"] not in (1, FORMAT_VERSION):
+            raise CannotRunError(f"{path}: this codexlint reads only baselines of versions 1 and {FORMAT_VERSION}")
+        counts = {
+            (row["check"], row["path"], row["fingerprint"], row.get("severity", "")): int(row["count"])
+            for row in content["findings"]
+        }
+        return content["version"], Counter(counts)
+    except (ParseError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise CannotRunError(f"{path}: not a codexlint baseline") from None

@@ -25,12 +25,18 @@ class Host(NamedTuple):
     role: Literal["home", "project"] | None = None
     honour_gitignore: bool = True
     audit: bool = False
+    allows_empty: bool = False  # a path without configuration is no fault
     arguments: Arguments | None = None  # Codex's own, where they are known
 
     def invocation(self, disk: Disk, cwd: str | None = None) -> Invocation:
         home = self.codex_home if disk.is_folder(self.codex_home) else None
         start = Invocation(self.user_home, home, self.system_dir, cwd, self.profile, self.user_name, self.platform)
         return start._replace(arguments=self.arguments or Arguments())
+
+    def locate(self, written: str, disk: Disk) -> str:
+        """A path from the command line. Windows shells leave `~` to the program."""
+        path = os.path.normpath(os.path.join(self.cwd, written))
+        return path if disk.exists(path) else os.path.normpath(os.path.join(self.cwd, os.path.expanduser(written)))
 
     @property
     def own_folders(self) -> tuple[str, ...]:

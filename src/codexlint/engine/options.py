@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+from codexlint.codex.disk import Disk
 from codexlint.engine.version import Version
+from codexlint.errors import CannotRunError
 from codexlint.registry import NOT_CHECKED
+from codexlint.syntax.toml import parse_toml
 
 
 class Options(NamedTuple):
@@ -12,7 +15,20 @@ class Options(NamedTuple):
     ignore: frozenset[str] = frozenset()
     audit: bool = False
     honour_ignores: bool = True
+    config_file: str | None = None  # settings that no tree overrides
+    baseline: str | None = None  # None for those that the trees' settings name, and "" for none at all
+    base: Disk | None = None  # the trees before a change; what they already had is not reported
 
     def wants(self, check_id: str) -> bool:
         is_selected = not self.select or check_id in self.select or check_id == NOT_CHECKED
         return is_selected and check_id not in self.ignore
+
+
+def usable_config(path: str, disk: Disk) -> str:
+    """A policy that cannot be read must pass nothing, so this raises CannotRunError."""
+    document = disk.document(path, parse_toml)
+    if document is None:
+        raise CannotRunError(f"--config {path}: no such file")
+    if document.errors:
+        raise CannotRunError(f"--config {path}: line {document.errors[0].span.line}: {document.errors[0].message}")
+    return path

@@ -1,46 +1,35 @@
-"""Run the checks on one target, or on many."""
+"""From targets to the findings that are shown: checks, suppression, the base, causes, redaction and baselines."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
-from typing import NamedTuple
 
-import codexlint.checks  # noqa: F401  (registers the checks)
-from codexlint.codex.config.layers import Layer
+from codexlint.checks.project.not_checked import unchecked_findings
 from codexlint.codex.disk import Disk, is_within
-from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
 from codexlint.engine.causes import without_consequences
-from codexlint.engine.loading import setups_of, version_of
+from codexlint.engine.checking import run_check
+from codexlint.engine.checking import run_checks as run_checks
+from codexlint.engine.host import Host
+from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options as Options
 from codexlint.engine.redaction import redact
-from codexlint.engine.suppression import suppress
+from codexlint.engine.result import Read as Read
+from codexlint.engine.result import Result as Result
+from codexlint.engine.result import combined, without_repeats
+from codexlint.engine.suppression import Suppressor
 from codexlint.engine.targets import Target
-from codexlint.engine.version import Version
-from codexlint.engine.version_confidence import across_tables
-from codexlint.finding import SEVERITIES, Finding
-from codexlint.registry import CHECKS, NOT_CHECKED
+from codexlint.engine.verdicts import verified
+from codexlint.engine.version import choose_version
+from codexlint.errors import CannotRunError
+from codexlint.finding import Finding
+from codexlint.registry import NOT_CHECKED
+from codexlint.settings import Settings
 
-MAX_FINDINGS = 5000  # of one check on one tree
+_LOOSENED = "loosened"
 _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it saves
-
-
-class Read(NamedTuple):
-    """A folder that was read, and as what."""
-
-    folder: str
-    role: str  # home, copy of a home, project or system
-    is_context: bool
-    version: Version
-
-
-class Result(NamedTuple):
-    findings: list[Finding]
-    read: list[Read]
-    files: set[str]
-    suppressed: int = 0
-    crashes: tuple[str, ...] = ()
 
 
 def check_all(
@@ -49,19 +38,36 @@ def check_all(
     disk: Disk | Mapping[str, str] | None = None,
     progress: Callable[[Iterator[Result]], Iterable[Result]] = iter,
 ) -> Result:
-    """The findings of all targets, worst first. The order does not depend on how many cores did the work."""
+    """`disk` should be the one that the targets were found on: it knows what that search had to skip."""
     disk = disk if isinstance(disk, Disk) else Disk(disk)
+    skipped = list(unchecked_findings(disk.unchecked.values())) if options.wants(NOT_CHECKED) else []
     check = partial(_check_apart, options=options, shared=disk, keeps_all=len(targets) < _PARALLEL_FROM)
     if len(targets) < _PARALLEL_FROM or os.cpu_count() == 1:
-        return _combined(list(progress(map(check, targets))))
-    from codexlint.engine.workers import in_parallel
+        results = progress(map(check, targets))
+    else:
+        from codexlint.engine.workers import in_parallel
 
-    return _combined(list(progress(in_parallel(check, targets))))
+        results = progress(in_parallel(check, targets))
+    result = combined([*results, Result(skipped, [], set())])
+    if options.baseline and (options.base is None or options.base.exists(options.baseline)):
+        return _after_baseline(result, options.baseline, options.base or disk, lambda _: True)
+    return result
+
+
+def require_configuration(result: Result, paths: Sequence[str], host: Host) -> None:
+    """A run that found nothing to check is not a clean one."""
+    if any(not read.is_context for read in result.read) or any(one.severity != "note" for one in result.findings):
+        return
+    if not paths:
+        advice = "Start Codex once to create its home, set CODEX_HOME if it is elsewhere, or name a folder to check"
+        raise CannotRunError(f"no Codex configuration here: there is no {host.codex_home}, and no `.codex`. {advice}")
+    advice = "`--as home` reads a folder as a home and a TOML file as a config; `--allow-empty` lets this pass"
+    raise CannotRunError(f"{paths[0]}: no Codex configuration here (looked for `.codex` and AGENTS.md). {advice}")
 
 
 def check_setup(setup: Setup, options: Options) -> Result:
     """What `check` shows for a setup that is already loaded."""
-    return check_all([Target((setup.invocation,), scope=setup.scope)], options, setup.disk)
+    return check_all([Target((setup.invocation,), context=setup.scope.context)], options, setup.disk.with_overlay({}))
 
 
 def startup_errors(setup: Setup, crashes: list[str]) -> list[Finding]:
@@ -70,22 +76,10 @@ def startup_errors(setup: Setup, crashes: list[str]) -> list[Finding]:
     return [redact(finding, setup) for finding in without_consequences(fatal)]
 
 
-def _combined(results: list[Result]) -> Result:
-    findings = _without_repeats(result.findings for result in results)
-    findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.check, f.span.path, f.span.start, f.message))
-    return Result(
-        findings,
-        list(dict.fromkeys(read for result in results for read in result.read)),
-        {path for result in results for path in result.files},
-        sum(result.suppressed for result in results),
-        tuple(dict.fromkeys(crash for result in results for crash in result.crashes)),
-    )
-
-
 def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool) -> Result:
     """Each target has a disk of its own, which tells what it read. A large run keeps only what its targets share."""
     disk = shared.with_overlay({})
-    result = _check_target(target, options, disk)
+    result = _check_target(target, options._replace(base=options.base and options.base.with_overlay({})), disk)
     shared.sources.update(item for item in disk.sources.items() if keeps_all or item[0] not in result.files)
     shared.looked_at.update(disk.looked_at if keeps_all else ())
     return result
@@ -93,89 +87,131 @@ def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool
 
 def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     crashes: list[str] = []
-    found: list[list[Finding]] = []
-    read: list[Read] = []
     setups = setups_of(target, options, disk)
-    for setup in setups:
-        findings = run_checks(setup, options.wants, crashes)
-        if setup.invocation.profile != setups[0].invocation.profile:
-            findings = [_under_profile(finding, setup) for finding in findings]
-        found.append(findings)
-        read += _folders_read(setup, version_of(setup.invocation, setup.scope, options, disk))
-    kept, suppressed = suppress(_without_repeats(found), setups, options.wants, honour_ignores=options.honour_ignores)
-
-    def is_shown(finding: Finding) -> bool:
-        in_scope = target.only is None or is_within(finding.span.path, target.only)
-        return in_scope and (options.audit or not finding.audit)
+    found = _findings(setups, options, crashes)
+    earlier = [setup.replace(disk=options.base) for setup in setups] if options.base else []
+    old = _findings(earlier, options, crashes)
+    suppressor = Suppressor(setups, options)
+    kept, suppressed = suppressor.partition(found + _changes(earlier, setups, options, crashes))
+    is_shown = partial(_is_shown, target=target, options=options)
+    old = Suppressor(earlier, options).partition(old)[0] if earlier else []
+    new, known = _new_and_known(list(filter(is_shown, kept)), old)
 
     files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
-    shown = [redact(finding, setups[-1]) for finding in without_consequences(list(filter(is_shown, kept)))]
-    return Result(shown, read, files, sum(map(is_shown, suppressed)), tuple(crashes))
+
+    def as_shown(findings: list[Finding]) -> list[Finding]:
+        judged = verified(without_consequences(findings), setups, run_checks)
+        return [redact(finding, _setup_around(finding, setups[-1], earlier)) for finding in judged]
+
+    result = Result(
+        findings=as_shown(new),
+        read=[read for setup in setups for read in _folders_read(setup, target, options)],
+        files=files,
+        suppressed=sum(map(is_shown, suppressed)),
+        crashes=tuple(crashes),
+        known=tuple(as_shown(known)),
+        baselines=tuple(str(settings.baseline) for settings in suppressor.settings if _may_write(settings, setups[-1])),
+    )
+    for settings in suppressor.settings if options.baseline is None else ():
+        if settings.baseline and (options.base or disk).is_file(settings.baseline):
+            result = _after_baseline(
+                result, settings.baseline, options.base or disk, partial(suppressor.reaches, settings)
+            )
+    return result
 
 
-def run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
-    """The findings on one setup, under each key table that bears on its release. None is suppressed or redacted."""
-    others = releases_for(setup.release.version, setup.release.platform)[1:]
-    views = [setup, *(setup.replace(release=release) for release in others)]
-    return across_tables([(view.release, _run_on_table(view, wants, crashes)) for view in views])
+def _findings(setups: list[Setup], options: Options, crashes: list[str]) -> list[Finding]:
+    def of(setup: Setup) -> list[Finding]:
+        profile = setup.invocation.profile
+        notes = (f"with `--profile {profile}`",) if profile != setups[0].invocation.profile else ()
+        return [one._replace(notes=(*one.notes, *notes)) for one in run_checks(setup, options.wants, crashes)]
+
+    return without_repeats(map(of, setups))
 
 
-def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
-    """A check that crashes is reported, and does not stop the others."""
-    findings: list[Finding] = []
-    for check in CHECKS.values():
-        if check.run is None or not wants(check.id):
-            continue
-        try:
-            found = list(islice((one for one in check.run(setup) if setup.in_scope(one.span.path)), MAX_FINDINGS + 1))
-        except Exception as error:
-            if os.environ.get("CODEXLINT_DEBUG"):
-                raise
-            # The error's text may quote the user's files, so only its type is passed on.
-            tree = setup.invocation.cwd or setup.invocation.codex_home
-            crashes.append(f"the check {check.id} crashed with {type(error).__name__} on {tree}")
-            continue
-        findings += [_without_fileless_fix(finding)._replace(check=check.id) for finding in found[:MAX_FINDINGS]]
-        if found[MAX_FINDINGS:]:
-            message = f"`{check.id}` stopped here, at the limit of {MAX_FINDINGS:,} findings"
-            findings.append(Finding(found[-1].span, "error", "advice", message, check=NOT_CHECKED))
-    return findings
+def _is_shown(finding: Finding, target: Target, options: Options) -> bool:
+    path = finding.span.path
+    if finding.audit and not options.audit:
+        return False
+    folder, effects = target.limited or (None, ())
+    if folder and is_within(path, folder) and finding.effect not in effects and finding.check != NOT_CHECKED:
+        return False
+    is_general = not finding.span.source.is_file or path == options.config_file
+    return target.only is None or is_within(path, target.only) or is_general
 
 
-def _without_fileless_fix(finding: Finding) -> Finding:
-    edits = [edit for fix in (finding.fix, *finding.other_fixes) if fix for edit in fix.edits]
-    is_in_files = finding.span.source.is_file and all(edit.span.source.is_file for edit in edits)
-    return finding if is_in_files else finding._replace(fix=None, other_fixes=())
+def _changes(earlier: list[Setup], setups: list[Setup], options: Options, crashes: list[str]) -> list[Finding]:
+    """What is looser than in the base, and what of the base could not be read to tell."""
+    if not earlier or not options.wants(_LOOSENED):
+        return []
+    from codexlint.checks.project.loosened import loosened
+
+    pairs = zip(earlier, setups, strict=True)
+    looser = without_repeats(run_check(_LOOSENED, partial(loosened, before), after, crashes) for before, after in pairs)
+    unread = (error for error in earlier[0].disk.unchecked.values() if earlier[0].in_scope(error.span.path))
+    return [*looser, *(finding._replace(notes=("in the base",)) for finding in unchecked_findings(unread))]
 
 
-def _without_repeats(batches: Iterable[list[Finding]]) -> list[Finding]:
-    """A place that an earlier batch has reported is reported again only if it is worse now."""
-    kept: dict[object, dict[str, Finding]] = {}
-    for batch in batches:
-        fresh: dict[object, dict[str, Finding]] = {}
-        for finding in batch:
-            place = finding.check, finding.span.path, finding.span.start, finding.span.end
-            fresh.setdefault(place, {}).setdefault(finding.message, finding)
-        for key, findings in fresh.items():
-            if key not in kept or _rank(findings.values()) < _rank(kept[key].values()):
-                kept[key] = findings
-    return [finding for findings in kept.values() for finding in findings.values()]
+def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    if not earlier:
+        return findings, []
+
+    def identity(finding: Finding) -> object:
+        message = re.sub(r"\d+", "", finding.message)  # line numbers and counts move
+        return finding.check, finding.severity, finding.span.path, tuple(finding.span.text.split()), message
+
+    left = Counter(identity(one) for one in earlier if one.check != NOT_CHECKED or one.severity == "note")
+    new: list[Finding] = []
+    known: list[Finding] = []
+    for finding in findings:
+        left[key := identity(finding)] -= 1
+        (new if left[key] < 0 else known).append(finding)
+    return new, known
 
 
-def _rank(findings: Iterable[Finding]) -> int:
-    return min(SEVERITIES.index(finding.severity) for finding in findings)
+def _setup_around(finding: Finding, current: Setup, earlier: list[Setup]) -> Setup:
+    """A finding about something that a change deleted stands in the base's file."""
+    is_in_base = earlier and earlier[-1].disk.sources.get(finding.span.path) is finding.span.source
+    return earlier[-1] if is_in_base else current
 
 
-def _under_profile(finding: Finding, setup: Setup) -> Finding:
-    return finding._replace(notes=(*finding.notes, f"with `--profile {setup.invocation.profile}`"))
+def _may_write(settings: Settings, setup: Setup) -> bool:
+    """A project or a copy may name a baseline only within itself."""
+    if not settings.baseline:
+        return False
+    is_users = settings.layer is None or (settings.layer.kind != "project" and not setup.invocation.is_copy)
+    return is_users or is_within(settings.baseline, setup.boundary or settings.folder)
 
 
-def _folders_read(setup: Setup, version: Version) -> Iterator[Read]:
-    def role(layer: Layer) -> str:
-        return "copy of a home" if layer.kind == "home" and setup.invocation.is_copy else layer.kind
+def _after_baseline(result: Result, path: str, disk: Disk, reaches: Callable[[Finding], bool]) -> Result:
+    from codexlint.engine.baseline import Baseline
 
-    layers = [layer for layer in setup.all_layers if layer.owns_folder and setup.disk.is_folder(layer.folder)]
-    yield from (Read(layer.folder, role(layer), not setup.in_scope(layer.folder), version) for layer in layers)
-    loose = (path for path in setup.disk.sources if is_within(path, setup.boundary or "") and not setup.layer_of(path))
-    if setup.invocation.cwd and all(layer.kind != "project" for layer in layers) and any(loose):
-        yield Read(setup.invocation.cwd, "project", False, version)  # it has AGENTS.md or skills, and no `.codex`
+    baseline = Baseline(path, disk)
+    baselined = list(result.baselined)
+
+    def stays(finding: Finding) -> bool:
+        is_known = reaches(finding) and baseline.take(finding)
+        baselined.extend([finding] * is_known)
+        return not is_known
+
+    known, findings = tuple(filter(stays, result.known)), list(filter(stays, result.findings))
+    return result._replace(findings=findings, known=known, baselined=tuple(baselined))
+
+
+def _folders_read(setup: Setup, target: Target, options: Options) -> Iterator[Read]:
+    version = choose_version(setup, options.version, honour_trees=options.honour_ignores)
+    invocation, disk = setup.invocation, setup.disk
+    layers = [layer for layer in setup.all_layers if layer.owns_folder and disk.is_folder(layer.folder)]
+    layers = [layer for layer in layers if target.limited != (layer.folder, ())]
+    for layer in layers:
+        role = "copy of a home" if layer.kind == "home" and invocation.is_copy else layer.kind
+        is_policy_check = layer.kind == "system" and target.limited is not None and invocation.cwd is None
+        if layer.kind != "system" or disk.entries(layer.folder):
+            yield Read(layer.folder, role, is_policy_check or not setup.in_scope(layer.folder), version)
+    if invocation.requirements_file:
+        yield Read(os.path.dirname(invocation.requirements_file), "system", False, version)
+    if invocation.cwd and not any(layer.kind == "project" and setup.in_scope(layer.folder) for layer in layers):
+        # It may have instructions, skills or plugins, and no `.codex`.
+        loose = (path for path in disk.sources if is_within(path, setup.boundary or "") and not setup.layer_of(path))
+        if (not invocation.is_here or any(loose)) and (target.limited is None or target.limited[0] != invocation.cwd):
+            yield Read(invocation.cwd, "project", False, version)

@@ -1,23 +1,25 @@
 """What a path on the command line stands for."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codexlint.codex.config.layers import LAYER_CONTENTS, profile_names
+from codexlint.codex import chezmoi
+from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX, profile_names
 from codexlint.codex.disk import Disk, ancestors, is_within
+from codexlint.codex.instructions import NAMES
 from codexlint.codex.invocation import Invocation
-from codexlint.codex.setup import Scope
+from codexlint.codex.plugins.markers import ships_plugins
+from codexlint.codex.release import releases_for, table_versions
+from codexlint.codex.setup import Setup
+from codexlint.engine.homes import has_home_state, holds_a_home, is_among_dotfiles, is_layer_name
+from codexlint.engine.host import POLICY_FILES
 from codexlint.engine.host import Host as Host
-from codexlint.engine.walk import LAYER_NAMES, layer_folders
+from codexlint.engine.walk import walk
 from codexlint.errors import CannotRunError
-from codexlint.syntax.source import BOM
+from codexlint.finding import Effect
+from codexlint.syntax.source import Skipped
 from codexlint.syntax.toml import parse_toml
-
-_HOME_CONTENTS = ("auth.json", "history.jsonl", "version.json", "models_cache.json", ".sandbox_migration")
-# Tables that Codex writes into the home's config, and into no other.
-_HOME_TABLE = r"(?m)^\[(?:notice|marketplaces|tui\.model_availability_nux)[.\]]"
 
 
 class Target(NamedTuple):
@@ -25,21 +27,33 @@ class Target(NamedTuple):
 
     invocations: tuple[Invocation, ...]
     only: str | None = None  # show findings in this file or folder alone
-    scope: Scope = Scope()
+    context: tuple[str, ...] = ()  # folders that shape the tree, but are not themselves being checked
+    limited: tuple[str, tuple[Effect, ...]] | None = None  # a folder, and the only effects that are reported in it
 
 
 def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: bool = False) -> list[Target]:
-    targets = [] if paths else [here(host, disk)]
+    """What the search has to skip is reported to the disk. So is a path that holds no configuration."""
+    look = disk.with_overlay({})  # it also looks around the paths, where nothing is ours to report
+    targets = [] if paths else _here_with_copies(host, look)
+    places = []
     for written in paths:
-        path = os.path.normpath(os.path.join(host.cwd, written))
-        if not disk.exists(path) and not disk.is_link(path):
+        path = look.as_listed(host.locate(written, look))
+        if not look.exists(path) and not look.is_link(path):
             raise CannotRunError(f"{written}: no such file or folder")
-        found = _of_path(path, host, disk)
-        if not found:
-            raise CannotRunError(f"{written}: no Codex configuration here (looked for `.codex` folders and AGENTS.md)")
+        found = _of_path(path, host, look)
+        if not found and not host.allows_empty:
+            advice = "" if look.is_folder(path) else "`--as home` reads any TOML file as a config"
+            disk.report_unchecked(Skipped.of(path, "there is no Codex configuration there", advice))
         targets += found
-    if all_projects:
-        targets += [_project(folder, host, disk) for folder in _trusted_folders(host, disk)]
+        places.append(look.real(path))
+    for folder in _trusted_folders(host, look) if all_projects else ():
+        targets += [_project(folder, host, look), *_below(folder, host, look, projects_only=True)]
+        places.append(look.real(folder))
+    for error in look.unchecked.values():
+        if any(is_within(error.span.path, place) for place in places):
+            disk.report_unchecked(error)
+    if targets and look.entries(host.system_dir) and all(host.system_dir in target.context for target in targets):
+        targets.append(_broken_policy(host, look))
     return list(dict.fromkeys(targets))
 
 
@@ -56,69 +70,141 @@ def home(host: Host, disk: Disk, copy: str | None = None) -> Target:
     if copy:
         base = base._replace(codex_home=copy, is_copy=True)
     profiles = [] if host.profile or not base.codex_home else profile_names(base.codex_home, disk)
-    scope = Scope(context=(host.system_dir,) if copy else ())
-    return Target((base, *(base._replace(profile=name) for name in profiles)), scope=scope)
+    invocations = (base, *(base._replace(profile=name) for name in profiles))
+    return Target(invocations, context=(host.system_dir,) if copy else ())
 
 
 def tree_around(path: str, host: Host, disk: Disk) -> Target | None:
     """The tree that a file belongs to, if it is in a place where Codex looks."""
+    return next(iter(_trees_around(path, host, disk.with_overlay({}))), None)
+
+
+def _trees_around(path: str, host: Host, disk: Disk) -> list[Target]:
+    layer = next((folder for folder in ancestors(path)[1:] if _is_layer(folder, host, disk)), None)
+    if layer and not is_within(path, os.path.join(layer, "worktrees")):
+        is_live = _is_live_home(layer, host, disk)
+        spelt = host.codex_home if is_live else layer if layer == host.system_dir else _real_parent(layer, disk)
+        only = os.path.join(spelt, os.path.relpath(path, layer))
+        return [target._replace(only=only) for target in _of_layer(layer, host, disk, was_named=True)]
     for folder in ancestors(path)[1:]:
         inner = os.path.relpath(path, folder)
-        if _is_layer(folder, host, disk):
-            target = _of_layer(folder, host, disk)
-            own = target.invocations[0].codex_home if _is_live_home(folder, host, disk) else None
-            spelt = own or os.path.join(disk.real(os.path.dirname(folder)), os.path.basename(folder))
-            return target._replace(only=os.path.join(spelt, inner))
-        if re.fullmatch(r"AGENTS(\.override)?\.md|\.agents[\\/]skills[\\/].*", inner):
-            is_users = folder == host.user_home and inner.startswith(".agents")
-            target = home(host, disk) if is_users else _project(folder, host, disk)
-            return target._replace(only=path if is_users else os.path.join(disk.real(folder), inner))
-    return None
+        first = inner.split(os.sep)[0]
+        if folder == host.user_home and first == ".agents":
+            return [home(host, disk)._replace(only=path)]
+        names = {entry.name for entry in disk.entries(folder)}
+        is_layer_file = first in LAYER_CONTENTS or first in NAMES or first.endswith(PROFILE_SUFFIX)
+        only = os.path.join(disk.real(folder), inner)
+        if is_layer_file and host.role != "project" and holds_a_home(folder, names, disk):
+            return [home(host, disk, copy=disk.real(folder))._replace(only=only)]
+        if first == ".codex" and layer:
+            return [_project(folder, host, disk)._replace(only=only)]
+        if inner in NAMES or first == ".agents" or (_is_plugin_file(inner) and ships_plugins(folder, names, disk)):
+            return [_project(folder, host, disk)._replace(only=only)]
+        if ".git" in names:
+            break
+    return []
+
+
+def _is_plugin_file(inner: str) -> bool:
+    return inner.endswith((".json", "SKILL.md", "openai.yaml"))
+
+
+def _here_with_copies(host: Host, disk: Disk) -> list[Target]:
+    """With no path, the working folder is read as the same thing as with `.`, unless Codex is about to start."""
+    target = here(host, disk)
+    cwd = target.invocations[0].cwd or host.cwd
+    own = os.path.join(cwd, ".codex")
+    if host.arguments or host.role == "project" or disk.is_same(cwd, host.codex_home):
+        return [target]
+    if disk.is_folder(own):
+        if _is_live_home(own, host, disk) or not _is_copy(own, host, disk):
+            return [target]
+        effects: tuple[Effect, ...] = ("risk", "fatal") if _is_audited(host, disk) else ()
+        return [home(host, disk, copy=own), target._replace(limited=(own, effects))]
+    names = {entry.name for entry in disk.entries(cwd)}
+    is_layer = os.path.basename(cwd) != ".codex" and is_layer_name(os.path.basename(cwd))
+    if cwd != host.system_dir and (is_layer or host.role == "home" or holds_a_home(cwd, names, disk, was_named=True)):
+        return [home(host, disk, copy=cwd), target._replace(limited=(cwd, ("risk", "fatal")))]
+    return [target]
 
 
 def _of_path(path: str, host: Host, disk: Disk) -> list[Target]:
     if not disk.is_folder(path):
-        target = tree_around(path, host, disk) or _loose_file(path, host, disk)
-        return [target] if target else []
+        if host.role == "home" and _is_other_toml(path):
+            return [_as_config(path, host, disk)]
+        return _trees_around(path, host, disk) or _loose_file(path, host, disk)
     if _is_layer(path, host, disk):
-        return [_of_layer(path, host, disk)]
-    if os.path.basename(path) in ("rules", "agents", "skills") and (target := tree_around(path, host, disk)):
-        return [target]
-    return _below(path, host, disk)
+        return _of_layer(path, host, disk, was_named=True)
+    if os.path.basename(path) in ("rules", "agents", "skills", ".agents") and (
+        found := _trees_around(path, host, disk)
+    ):
+        return found
+    names = {entry.name for entry in disk.entries(path)}
+    if host.role == "home" and not any(map(is_layer_name, names)):
+        return [home(host, disk, copy=disk.real(path))]
+    policies = [_as_policy(path, host, disk)] if _is_policy_folder(names) else []
+    return policies or _below(path, host, disk)
 
 
-def _below(top: str, host: Host, disk: Disk) -> list[Target]:
-    folders = layer_folders(top, disk, honour_gitignore=host.honour_gitignore)
-    names = {entry.name for entry in disk.entries(top)}
-    is_named_home = host.role == "home" and ".codex" not in names
-    if is_named_home or (not folders and host.role is None and _looks_like_a_layer(top, names, disk)):
-        return [home(host, disk, copy=disk.real(top))]
+def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> list[Target]:
+    found = walk(disk.real(top), disk, disk.real(host.codex_home), honour_gitignore=host.honour_gitignore)
     targets = []
-    for folder in folders:
-        parent = os.path.dirname(folder)
+    for folder in found.layers:
+        parent, is_dot_codex = os.path.dirname(folder), os.path.basename(folder) == ".codex"
         # A clone must not get the user's home quoted or fixed by linking to it.
-        is_borrowed = disk.is_link(folder) and parent != host.user_home and _is_live_home(folder, host, disk)
-        targets.append(_project(parent, host, disk) if is_borrowed else _of_layer(folder, host, disk))
-    if ".codex" not in names and names & {"AGENTS.md", "AGENTS.override.md", ".agents"}:
-        targets.append(_project(top, host, disk))
+        is_borrowed = disk.is_link(folder) and not disk.is_same(parent, host.user_home)
+        if is_dot_codex and (projects_only or (is_borrowed and _is_live_home(folder, host, disk))):
+            targets.append(_project(parent, host, disk))
+        elif is_dot_codex:
+            targets += _of_layer(folder, host, disk, was_named=False)
+        elif not projects_only and host.role != "project":
+            targets.append(home(host, disk, copy=folder))
+    covered = {target.invocations[0].cwd for target in targets}
+    for folder in found.projects:
+        own = os.path.join(folder, ".codex")
+        if folder not in covered and not _is_live_home(own, host, disk):
+            target = _project(folder, host, disk)
+            targets.append(target._replace(limited=(own, ())) if own in found.layers else target)
     return targets
 
 
 def _is_layer(folder: str, host: Host, disk: Disk) -> bool:
-    return os.path.basename(folder) in LAYER_NAMES or folder == host.system_dir or _is_live_home(folder, host, disk)
+    return is_layer_name(os.path.basename(folder)) or folder == host.system_dir or _is_live_home(folder, host, disk)
 
 
 def _is_live_home(folder: str, host: Host, disk: Disk) -> bool:
     return host.role != "project" and disk.is_same(folder, host.codex_home)
 
 
-def _of_layer(folder: str, host: Host, disk: Disk) -> Target:
+def _of_layer(folder: str, host: Host, disk: Disk, *, was_named: bool) -> list[Target]:
     if _is_live_home(folder, host, disk) or folder == host.system_dir:
-        return home(host, disk)
-    parent = os.path.dirname(folder)
-    if host.role == "home" or (host.role is None and _is_plainly_a_home(folder, disk)):
-        return home(host, disk, copy=os.path.join(disk.real(parent), os.path.basename(folder)))
-    return _project(parent, host, disk)
+        return [home(host, disk)]
+    own = _real_parent(folder, disk)
+    project = _project(os.path.dirname(folder), host, disk)
+    if not _is_copy(own, host, disk):
+        return [project]
+    # However much a `.codex` looks like a home, Codex started beside it loads it as a project's.
+    is_loadable = os.path.basename(own) == ".codex" and (not was_named or disk.repository(own))
+    is_audited = is_loadable and host.role is None and _is_audited(host, disk)
+    return [home(host, disk, copy=own), *([project._replace(limited=(own, ("risk",)))] if is_audited else [])]
+
+
+def _is_audited(host: Host, disk: Disk) -> bool:
+    return host.audit or disk.is_folder(host.codex_home)
+
+
+def _is_copy(folder: str, host: Host, disk: Disk) -> bool:
+    if host.role:
+        return host.role == "home"
+    if os.path.basename(folder) != ".codex" or is_among_dotfiles(folder, disk):
+        return True
+    return has_home_state(folder, disk) and not _is_trusted(folder, host, disk)
+
+
+def _is_trusted(folder: str, host: Host, disk: Disk) -> bool:
+    invocation = host.invocation(disk, os.path.dirname(folder))
+    setup = Setup(invocation, releases_for(table_versions()[-1], host.platform)[0], disk.with_overlay({}))
+    return invocation.codex_home is not None and any(layer.folder == folder for layer in setup.layers)
 
 
 def _project(folder: str, host: Host, disk: Disk) -> Target:
@@ -126,44 +212,62 @@ def _project(folder: str, host: Host, disk: Disk) -> Target:
     start = host.invocation(disk, cwd)._replace(assume_trust=True)
     if disk.is_same(os.path.join(cwd, ".codex"), host.codex_home):
         # The home itself is to be read as a project, so it cannot also be the context.
-        return Target((start._replace(codex_home=None),), scope=Scope(context=(host.system_dir,)))
+        return Target((start._replace(codex_home=None),), context=(host.system_dir,))
     outer = tuple(os.path.join(above, ".codex") for above in ancestors(cwd)[1:])
-    return Target((start,), scope=Scope(context=(*host.own_folders, *outer)))
+    return Target((start,), context=(*host.own_folders, *outer))
 
 
-def _loose_file(path: str, host: Host, disk: Disk) -> Target | None:
+def _broken_policy(host: Host, disk: Disk) -> Target:
+    """The system folder is only context to a project, but nothing passes under a policy that Codex refuses."""
+    others = tuple(folder for folder in host.own_folders if folder != host.system_dir)
+    return Target((host.invocation(disk),), context=others, limited=(host.system_dir, ("fatal", "dropped")))
+
+
+def _loose_file(path: str, host: Host, disk: Disk) -> list[Target]:
     """A file outside any tree, such as one to be installed later, is read as part of a copied home."""
-    path = os.path.join(disk.real(os.path.dirname(path)), os.path.basename(path))
+    path = _real_parent(path, disk)
     folder, name = os.path.split(path)
+    if name in POLICY_FILES:
+        return [_as_policy(folder, host, disk)._replace(only=path)]
+    if name.endswith("requirements.toml"):
+        invocation = host.invocation(disk)._replace(codex_home=None, requirements_file=path)
+        return [Target((invocation,), only=path)]
     if os.path.basename(folder) in ("rules", "agents"):
-        return home(host, disk, copy=os.path.dirname(folder))._replace(only=path)
+        return [home(host, disk, copy=os.path.dirname(folder))._replace(only=path)]
     target = home(host, disk, copy=folder)._replace(only=path)
     if name.endswith(".rules"):
-        return target._replace(invocations=(target.invocations[0]._replace(rules_files=(path,)),))
-    return target if name.endswith("config.toml") or name == "hooks.json" else None
+        return [target._replace(invocations=(target.invocations[0]._replace(rules_files=(path,)),))]
+    if name in ("config.toml", "hooks.json") or name.removesuffix(PROFILE_SUFFIX) in profile_names(folder, disk):
+        return [target]
+    is_config = name.endswith("config.toml") or (host.role is not None and name.endswith(".toml"))
+    return [_as_config(path, host, disk)] if is_config else []
 
 
-def _looks_like_a_layer(folder: str, names: set[str], disk: Disk) -> bool:
-    """For a folder of any name. Many projects have a config.toml or an `agents` folder of their own."""
-    if "codex" in os.path.basename(folder).lower() and ".git" not in names and names.intersection(LAYER_CONTENTS):
-        return True
-    has_rules = any(entry.name.endswith(".rules") for entry in disk.entries(os.path.join(folder, "rules")))
-    marks = r"(?m)^(?:model|approval_policy|sandbox_mode) *=|^\[(?:mcp_servers|projects)\."
-    return has_rules or bool(re.search(marks, disk.text(os.path.join(folder, "config.toml"))))
+def _is_other_toml(path: str) -> bool:
+    """A TOML file that Codex would read in no role where it stands."""
+    folder, name = os.path.split(path)
+    name = chezmoi.target_name(name)
+    known = ("config.toml", "requirements.toml", "codexlint.toml", "environments.toml", "environment.toml")
+    return name.endswith(".toml") and not name.endswith(known) and "agents" not in folder.split(os.sep)[-2:]
 
 
-def _is_plainly_a_home(folder: str, disk: Disk) -> bool:
-    parent = os.path.dirname(folder)
-    if (
-        os.path.basename(folder) != ".codex"
-        or "dotfiles" in os.path.basename(disk.repository(parent) or parent).lower()
-    ):
-        return True
-    if any(entry.name in _HOME_CONTENTS for entry in disk.entries(folder)):
-        return True
-    # Not parsed here: with many projects, that is the workers' job.
-    config = disk.text(os.path.join(folder, "config.toml")).removeprefix(BOM)
-    return bool(re.search(_HOME_TABLE, config)) or len(re.findall(r"(?m)^\[projects\.", config)) > 1
+def _as_config(path: str, host: Host, disk: Disk) -> Target:
+    path = _real_parent(path, disk)
+    target = home(host, disk, copy=os.path.dirname(path))
+    return target._replace(invocations=(target.invocations[0]._replace(config_file=path),), only=path)
+
+
+def _is_policy_folder(names: set[str]) -> bool:
+    """A folder that is to become `/etc/codex`. Python projects have a requirements.toml of their own."""
+    return not names.isdisjoint(POLICY_FILES) and names <= {*POLICY_FILES, *LAYER_CONTENTS, "skills", "hooks"}
+
+
+def _as_policy(folder: str, host: Host, disk: Disk) -> Target:
+    return Target((host.invocation(disk)._replace(codex_home=None, system_dir=disk.real(folder)),))
+
+
+def _real_parent(path: str, disk: Disk) -> str:
+    return os.path.join(disk.real(os.path.dirname(path)), os.path.basename(path))
 
 
 def _trusted_folders(host: Host, disk: Disk) -> Iterator[str]:

@@ -1,82 +1,124 @@
-"""Find the `.codex` folders below a folder, honouring `.gitignore`."""
-
-from __future__ import annotations
+"""Find what Codex could load below a folder. What git tracks is found, whatever `.gitignore` says."""
 
 import os
-import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
-from codexlint.codex.config.layers import LAYER_CONTENTS
-from codexlint.codex.disk import Disk, Entry, ancestors, is_within
+from codexlint.codex.disk import Disk, Entry, ancestors
+from codexlint.codex.instructions import NAMES
+from codexlint.codex.plugins.markers import ships_plugins
+from codexlint.codex.private_files import PRIVATE_FOLDERS
+from codexlint.engine.homes import holds_a_home, is_layer_name
+from codexlint.syntax.source import LimitError, Skipped
 
-if TYPE_CHECKING:
-    from pathspec import PathSpec
-
-LAYER_NAMES = (".codex", "dot_codex", "private_dot_codex", "dot-codex")
-"""Codex's own name for the folder, and those that chezmoi and stow give a home."""
-
-
-class _Ignores(NamedTuple):
-    folder: str
-    spec: PathSpec[Any]
+# In lower case: some disks ignore case, and on the others a wrong case is worth a finding.
+_PROJECT_MARKS = frozenset(name.lower() for name in (*NAMES, ".agents", ".codex"))
+_STATE_FOLDERS = (*PRIVATE_FOLDERS, ".tmp", "tmp", "plugins", "worktrees", "vendor_imports")
+_FOLDERS_BEFORE_ASKING = 100  # walking so many costs about as much as starting git
 
 
-def layer_folders(top: str, disk: Disk, *, honour_gitignore: bool = True) -> list[str]:
-    """In the order of their paths. Links are not followed, and a layer's own folder is not entered."""
-    skipped = (".git", "node_modules") if honour_gitignore else (".git",)
-    found = []
-    pending = [(top, _ignores_above(top, disk) if honour_gitignore else [])]
-    while pending:
-        folder, ignores = pending.pop()
-        entries = disk.scan(folder)
-        names = {entry.name for entry in entries}
-        below = [entry for entry in entries if entry.is_folder and entry.name not in skipped]
-        if ".git" in names:
-            ignores = []
-        if honour_gitignore and below and ".gitignore" in names:
-            ignores = [*ignores, *_read_ignores(folder, disk)]
-        for entry in below:
-            is_layer = entry.name in LAYER_NAMES or _is_home_in_dotfiles(entry, disk)
-            # The folder that the user named is checked even if they keep its `.codex` out of git.
-            if not (is_layer and folder == top) and _is_ignored(entry.path, ignores):
+class Found(NamedTuple):
+    layers: list[str]  # folders called `.codex`, and copies of a home
+    projects: list[str]  # folders with instructions, skills or plugins
+
+
+class _Checkout:
+    """The part of a repository that is being walked. git is asked only once its answer matters."""
+
+    def __init__(self, repository: str | None, top: str) -> None:
+        self.repository = repository
+        self.top = top
+        self.folders_seen = 0
+
+    def ignores(self, path: str) -> bool:
+        if path == self.top:
+            return False
+        if self._ignored is None:
+            return "node_modules" in path[len(self.top) :].split(os.sep)
+        return not self._ignored.isdisjoint(ancestors(path))
+
+    @cached_property
+    def _ignored(self) -> set[str] | None:
+        """None without git, when nothing tells a tracked file from an ignored one."""
+        if self.repository is None:
+            return None
+        from codexlint.git import GitError, ignored_paths
+
+        try:
+            return ignored_paths(self.repository, self.top)
+        except GitError:
+            return None
+
+
+class _Walk:
+    def __init__(self, disk: Disk, live_home: str, honours_gitignore: bool) -> None:
+        self.found = Found([], [])
+        self._disk = disk
+        self._live_home = live_home
+        self._honours_gitignore = honours_gitignore
+
+    def run(self, top: str) -> None:
+        pending = [(top, _Checkout(self._disk.repository(top), top), False)]
+        while pending:
+            folder, checkout, is_in_layer = pending.pop()
+            checkout.folders_seen += 1
+            if checkout.folders_seen > _FOLDERS_BEFORE_ASKING and self._is_ignored(folder, checkout):
                 continue
-            if is_layer:
-                found.append(entry.path)
-            elif not entry.is_link:
-                pending.append((entry.path, ignores))
-    return sorted(found)
+            entries = self._scan(folder, checkout)
+            names = {entry.name for entry in entries}
+            if ".git" in names and folder != top:
+                if self._is_ignored(folder, checkout):
+                    continue
+                checkout, is_in_layer = _Checkout(folder, folder), False
+            is_layer = is_layer_name(os.path.basename(folder))
+            if not is_layer and not is_in_layer:
+                is_layer = self._look_at(folder, names, checkout, was_named=folder == top)
+            # A repository that is a home may be a project too.
+            is_in_layer = is_in_layer or (is_layer and ".git" not in names)
+            for entry in entries:
+                if entry.is_folder and self._enters(entry, checkout, skipped=_STATE_FOLDERS if is_layer else ()):
+                    pending.append((entry.path, checkout, is_in_layer or (is_layer and entry.name == "skills")))
+
+    def _look_at(self, folder: str, names: set[str], checkout: _Checkout, *, was_named: bool) -> bool:
+        """Record what a folder is, and tell whether it is a home."""
+        is_home = holds_a_home(folder, names, self._disk, was_named=was_named)
+        marks = _PROJECT_MARKS.intersection(map(str.lower, names))
+        # A home's AGENTS.md is the home's, and so is the `.agents` of a plugin's marketplace the plugin's.
+        is_project = ships_plugins(folder, names, self._disk) or (".agents" in marks if is_home else bool(marks))
+        is_only_layer = marks == {".codex"} and ".codex" in names and not ships_plugins(folder, names, self._disk)
+        if (is_home or (is_project and not is_only_layer)) and not self._is_ignored(folder, checkout):
+            self.found.layers.extend([folder] * is_home)
+            self.found.projects.extend([folder] * (is_project and not is_only_layer))
+        return is_home
+
+    def _enters(self, entry: Entry, checkout: _Checkout, skipped: tuple[str, ...]) -> bool:
+        if entry.name == ".git" or entry.name in skipped:
+            return False
+        if is_layer_name(os.path.basename(entry.path)):
+            parent = os.path.dirname(entry.path)
+            # The `.codex` of a repository is checked even where its owner keeps it out of git.
+            if parent == checkout.top or not self._is_ignored(entry.path, checkout):
+                self.found.layers.append(entry.path)
+            elif not self._is_ignored(parent, checkout):
+                advice = "name it on the command line, or use `--no-ignores`"
+                self._disk.report_unchecked(Skipped.of(entry.path, "`.gitignore` covers it", advice))
+            return not entry.is_link and not self._disk.is_same(entry.path, self._live_home)
+        return not entry.is_link and entry.path != self._live_home
+
+    def _scan(self, folder: str, checkout: _Checkout) -> list[Entry]:
+        try:
+            return self._disk.scan(folder)
+        except LimitError as error:
+            if not self._is_ignored(folder, checkout):
+                self._disk.report_unchecked(error)
+            return []
+
+    def _is_ignored(self, path: str, checkout: _Checkout) -> bool:
+        return self._honours_gitignore and checkout.ignores(path)
 
 
-def _is_home_in_dotfiles(folder: Entry, disk: Disk) -> bool:
-    if folder.name != "codex" or "dotfiles" not in folder.path.lower():
-        return False
-    names = {entry.name for entry in disk.entries(folder.path)}
-    return names.isdisjoint(LAYER_NAMES) and not names.isdisjoint(LAYER_CONTENTS)
-
-
-def _ignores_above(top: str, disk: Disk) -> list[_Ignores]:
-    repository = disk.repository(top)
-    above = (folder for folder in reversed(ancestors(top)[1:]) if repository and is_within(folder, repository))
-    return [ignores for folder in above for ignores in _read_ignores(folder, disk)]
-
-
-def _read_ignores(folder: str, disk: Disk) -> list[_Ignores]:
-    # Many stars make the translated regex backtrack, and no real pattern has them.
-    lines = [line for line in disk.text(os.path.join(folder, ".gitignore")).splitlines() if line.count("*") <= 6]
-    if not lines:
-        return []
-    from pathspec import PathSpec
-
-    try:
-        return [_Ignores(folder, PathSpec.from_lines("gitignore", lines))]
-    except (ValueError, re.error):
-        return []  # checking too much is the safe side
-
-
-def _is_ignored(folder: str, ignores: list[_Ignores]) -> bool:
-    """The deepest `.gitignore` that says anything decides."""
-    for base, spec in reversed(ignores):
-        verdict = spec.check_file(folder[len(base) :].lstrip(os.sep) + "/").include
-        if verdict is not None:
-            return bool(verdict)
-    return False
+def walk(top: str, disk: Disk, live_home: str, *, honour_gitignore: bool = True) -> Found:
+    """In the order of their paths. Links are not followed, and the live home is not entered."""
+    state = _Walk(disk, live_home, honour_gitignore)
+    state.run(top)
+    return Found(sorted(state.found.layers), sorted(state.found.projects))

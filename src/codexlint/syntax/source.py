@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar
 
 BOM = "\ufeff"
 COMMAND_LINE = "<codex arguments>"
@@ -140,7 +140,7 @@ class Edit(NamedTuple):
 
 
 class ParseError(Exception):
-    """Text that Codex refuses. `fix` is the edit that repairs it, where the meaning is beyond doubt."""
+    """Text that Codex refuses. `repair` holds the edits that correct it, where the meaning is beyond doubt."""
 
     def __init__(
         self, span: Span, message: str, *, advice: str = "", first: Span | None = None, repair: tuple[Edit, ...] = ()
@@ -152,14 +152,21 @@ class ParseError(Exception):
         self.first = first  # where a duplicate was first defined
         self.repair = repair
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.span, self.message), self.__dict__
+
 
 class LimitError(ParseError):
     """Input past one of codexlint's own limits. It says nothing about what Codex would do."""
 
     @classmethod
-    def of(cls, path: str, message: str) -> LimitError:
+    def of(cls, path: str, message: str, advice: str = "") -> Self:
         """For a file that was not even read."""
-        return cls(Source(path).span(), message)
+        return cls(Source(path).span(), message, advice=advice)
+
+
+class Skipped(LimitError):  # noqa: N818  (it is named, but it is no error)
+    """Input that Codex does not load as it stands, such as a template, or that the user asked to leave out."""
 
 
 class EncodingError(ParseError):

@@ -1,34 +1,72 @@
-"""Files and folders that codexlint could not check in full."""
+"""Whatever codexlint could not check in full. The engine runs this check last, once the others have read their files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from codexlint.checks.support.files import checked_files
-from codexlint.codex.agents import agent_folders
+from codexlint.codex import chezmoi
 from codexlint.codex.hooks.declared import unjudged_matchers
 from codexlint.codex.instructions import instructions
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.codex.skills import skills
 from codexlint.finding import Finding
-from codexlint.registry import check
-from codexlint.syntax.source import LimitError
+from codexlint.registry import NOT_CHECKED, check
+from codexlint.syntax.source import LimitError, ParseError, Skipped
 from codexlint.wording import code
 
+_TEMPLATE_SUFFIXES = (".tmpl", ".j2", ".tera", ".erb", ".template")
+_READ_SUFFIXES = (".toml", ".rules", "hooks.json", "AGENTS.md", "AGENTS.override.md")
 
-@check("file-not-checked", "error")
+
+@check(NOT_CHECKED, "error")
 def file_not_checked(setup: Setup) -> Iterator[Finding]:
-    folders = (path for layer in setup.folders for path in (layer.folder, os.path.join(layer.folder, "rules")))
     errors = [
-        *(LimitError.of(folder, "it cannot be listed") for folder in folders if setup.disk.is_locked(folder)),
-        *(error for listing in agent_folders(setup).values() for error in listing.errors),
+        *(error for layer in setup.layers for error in layer.document.errors),
         *(error for file in checked_files(setup) for error in file.document.errors),
         *(error for file in load_ruleset(setup).files for error in file.errors),
         *unjudged_matchers(setup),
         *skills(setup).errors,
         *instructions(setup).unreadable,
+        *_templates(setup),
+        *setup.disk.unchecked.values(),
     ]
-    for error in errors:
-        if isinstance(error, LimitError):
-            message = f"{code(os.path.basename(error.span.path))} was not checked in full: {error.message}"
-            yield Finding(error.span, "error", "advice", message, error.advice, ("what Codex makes of it is unknown",))
+    return unchecked_findings(error for error in errors if _bears_on_result(error.span.path, setup))
+
+
+def unchecked_findings(errors: Iterable[ParseError]) -> Iterator[Finding]:
+    for error in dict.fromkeys(errors):
+        name = code(os.path.basename(error.span.path)) if error.span.source.is_file else "Codex's command line"
+        if isinstance(error, Skipped):
+            message = f"{name} was skipped: {error.message}"
+            yield Finding(error.span, "note", "advice", message, error.advice, check=NOT_CHECKED)
+        elif isinstance(error, LimitError):
+            message, notes = f"{name} was not checked in full: {error.message}", ("what Codex makes of it is unknown",)
+            yield Finding(error.span, "error", "advice", message, error.advice, notes, check=NOT_CHECKED)
+
+
+def _bears_on_result(path: str, setup: Setup) -> bool:
+    """A project's findings depend on the settings and rules around it, but not on the user's skills or agents."""
+    if setup.in_scope(path):
+        return True
+    layer = setup.layer_of(path)
+    return layer is not None and os.path.relpath(path, layer.folder).split(os.sep)[0] in (
+        *(".", "rules", "requirements.toml"),
+        os.path.basename(layer.path),
+    )
+
+
+def _templates(setup: Setup) -> Iterator[Skipped]:
+    """What a dotfile manager turns into configuration as it installs a home."""
+    home = setup.invocation.codex_home
+    if not home or not setup.invocation.is_copy:
+        return
+    for folder in (home, os.path.join(home, "rules"), os.path.join(home, "agents")):
+        for entry in setup.disk.entries(folder):
+            stem, suffix = os.path.splitext(entry.name)
+            name = stem if suffix in _TEMPLATE_SUFFIXES else entry.name
+            name = chezmoi.generated_name(name) if chezmoi.is_generated(entry.name) else name
+            if name != entry.name and name.endswith((*_READ_SUFFIXES, "rules", "agents")):
+                yield Skipped.of(
+                    entry.path, f"{code(name)} is generated from it", "check the home once it is installed"
+                )

@@ -6,7 +6,7 @@ from codexlint.codex.config.schema import mismatches
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.registry import CHECKS, Check, check
-from codexlint.settings import SCHEMA, all_settings
+from codexlint.settings import SCHEMA, written_settings
 from codexlint.spelling import nearest
 from codexlint.syntax.source import Span
 from codexlint.wording import code, dotted, one_of
@@ -18,7 +18,7 @@ CHECKS[UNUSED_IGNORE] = Check(UNUSED_IGNORE, "note", None, None)  # known only o
 
 @check(INVALID_SETTINGS, "warning")
 def invalid_settings(setup: Setup) -> Iterator[Finding]:
-    for settings in all_settings(setup):
+    for settings in written_settings(setup):
         root = settings.document.root
         for error in settings.document.errors:
             yield _mistake(error.span, error.message, error.advice)

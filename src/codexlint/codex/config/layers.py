@@ -11,7 +11,7 @@ from codexlint.codex.invocation import Invocation
 from codexlint.codex.paths import trust_key
 from codexlint.codex.platform import Platform
 from codexlint.codex.project import Project, find_project
-from codexlint.codex.release import Release, minor
+from codexlint.codex.release import Release
 from codexlint.syntax.source import COMMAND_LINE, LimitError, Source
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import Document, Node
@@ -66,7 +66,7 @@ def managed_config_folder(invocation: Invocation, release: Release) -> str | Non
     """Where Codex looks for `managed_config.toml`, if it does."""
     if release.platform is not Platform.WINDOWS:
         return invocation.system_dir
-    return invocation.codex_home if minor(release.version) < (0, 177) else None
+    return invocation.codex_home if release.has("managed_config_in_home") else None
 
 
 def profile_names(codex_home: str, disk: Disk) -> list[str]:
