@@ -56,17 +56,31 @@ def test_between_two_tables_what_they_agree_on_stands(world):
         ("zzz = 1", "unknown-key"),
         ("[features]\nzzz = true", "unknown-feature"),
         ('sandbox_mode = "new-mode"', "invalid-value"),
-        ("[mcp_servers.a]", "invalid-mcp-server"),
-        ('model_provider = "new-cloud"', "invalid-provider"),
-        ('default_permissions = ":new"', "invalid-permissions"),
-        ('profile = "a"', "legacy-profile"),
+        ('model_reasoning_budget = "low"', "unknown-key"),
+        ("[features]\nmulti_agent_v9 = true", "unknown-feature"),
+        ("[agents]\nzebra_limit = 3", "invalid-value"),
     ],
 )
-def test_in_an_unknown_release_nothing_from_a_table_is_certain(world, config, check):
+def test_in_an_unknown_release_a_name_that_may_be_new_is_a_note(world, config, check):
     world.write({CONFIG: config})
     assert verdicts(world, "0.999.0") == [(check, "note", "advice")]
 
 
-def test_a_misplaced_key_is_a_mistake_in_any_release(world):
-    world.write({CONFIG: '[features]\nmodel_verbosity = "low"'})
-    assert verdicts(world, "0.999.0") == [("misplaced-key", "warning", "ignored")]
+@pytest.mark.parametrize(
+    "config",
+    [
+        "model = 5",
+        'sandbox_mod = "read-only"',
+        'sandbox_mode = "read_only"',
+        "[features]\nmemores = true",
+        '[features]\nmodel_verbosity = "low"',
+        "[[hooks.PreTooluse]]",
+        "[mcp_servers.a]",
+        'model_provider = "gateway"',
+        'profile = "a"',
+        "disable_response_storage = true",
+    ],
+)
+def test_an_unknown_release_disarms_nothing_else(world, config):
+    world.write({CONFIG: config})
+    assert verdicts(world, "0.999.0") == verdicts(world, "0.177.4") != []

@@ -57,6 +57,11 @@ class Settings(NamedTuple):
         return [*((node.value, node) for node in listed if node.string is not None), *root.table_at("severity").items()]
 
 
+def read_settings(folder: str, disk: Disk, layer: Layer | None = None) -> Settings | None:
+    document = disk.document(os.path.join(folder, FILE_NAME), parse_toml)
+    return Settings(document, layer) if document else None
+
+
 @derived
 def all_settings(setup: Setup) -> list[Settings]:
     """Those that count, lowest precedence first: a project's only once it is trusted, and under `--base` the base's."""
@@ -71,9 +76,7 @@ def written_settings(setup: Setup) -> list[Settings]:
 
 
 def _of_layers(setup: Setup, disk: Disk) -> Iterator[Settings]:
-    for layer in setup.all_layers:
-        if layer.owns_folder and (document := disk.document(os.path.join(layer.folder, FILE_NAME), parse_toml)):
-            yield Settings(document, layer)
+    return filter(None, (read_settings(layer.folder, disk, layer) for layer in setup.all_layers if layer.owns_folder))
 
 
 def _given(setup: Setup, base: Disk | None) -> Iterator[Settings]:

@@ -5,15 +5,20 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.codex.agents import agent_files, agent_folders, is_agent_file
 from codexlint.codex.config.constraints import REQUIRED_FILES
-from codexlint.codex.config.layers import PROFILE_SUFFIX, Layer, is_profile_name
+from codexlint.codex.config.layers import PROFILE_SUFFIX, Layer, is_profile_name, managed_config_folder
 from codexlint.codex.disk import Disk, Entry, ancestors
 from codexlint.codex.folders import list_below
 from codexlint.codex.instructions import NAMES, fallback_names
+from codexlint.codex.platform import Platform
 from codexlint.codex.rules.ruleset import is_loaded, load_ruleset
 from codexlint.codex.setup import Setup
-from codexlint.codex.skills import MAX_DEPTH, skills
+from codexlint.codex.skills import MAX_DEPTH
+from codexlint.syntax.json import parse_json
+from codexlint.syntax.source import Source
+from codexlint.syntax.toml import parse_toml
 
 LINK_ADVICE = "copy the file there, or link the whole folder instead"
 
@@ -31,13 +36,16 @@ _LOOK_ALIKES = {
 _FOLDER_CONTENTS = {"rules": (".rules", ".codexpolicy"), "agents": (".toml",)}
 _WRONG_RULES_NAME = r"(?i).*\.(?:rules|rule|rules\.txt|star|codexpolicy)"
 _PUT_ASIDE = r"(?i)[\\/][._]|(?<![a-z])(?:old|off|disabled|unused|archive|backup|example|template|test)"
-_CODEX_SETTING = r'(?m)^(?:approval_policy|sandbox_mode|\[mcp_servers\.|model = "gpt)|"(?:Pre|Post)ToolUse"'
+_CODEX_KEYS = ("approval_policy", "sandbox_mode", "mcp_servers", "model_reasoning_effort")
 _AGENT_STARTS = {
     ".md": rb"---\r?\n(?:.*\n)*?(?:name|description):",
     ".yaml": rb"(?:.*\n)*?(?:name|description):",
     ".yml": rb"(?:.*\n)*?(?:name|description):",
-    ".json": rb'\s*\{\s*"name"[^{]*"(?:description|developer_instructions)"',
 }
+_NO_IGNORE_FILE = (
+    "there is no such feature, so commands can still read the files that it lists",
+    'give each path "deny" under `[permissions.NAME.filesystem]`, and select that profile with `default_permissions`',
+)
 _SKILL_MISSES = {
     "name": ("a skill's file must be called exactly SKILL.md", "rename it"),
     "link": ("it is a symbolic link", LINK_ADVICE),
@@ -69,7 +77,17 @@ def _candidates(setup: Setup) -> Iterator[UnreadFile]:
         for folder in setup.project.folders:
             yield from _in_project(folder, setup)
         yield from _above_project(setup)
-    yield from (UnreadFile(path, "setting", *_SKILL_MISSES[miss]) for path, miss in skills(setup).unread)
+    yield from _in_skills(setup)
+
+
+def _in_skills(setup: Setup) -> Iterator[UnreadFile]:
+    for found in checked_skills(setup):
+        plugin = found.root.plugin
+        for path, miss in found.unread if not (plugin and plugin.is_installed) else ():
+            reason, advice = _SKILL_MISSES[miss]
+            if miss == "depth" and plugin and plugin.manifest.is_portable:
+                reason = "a portable plugin's skills are exactly one folder below `skills`"
+            yield UnreadFile(path, "setting", reason, advice)
 
 
 def _in_use(setup: Setup) -> set[str]:
@@ -112,15 +130,36 @@ def _in_wrong_folder(entry: Entry, layer: Layer, setup: Setup) -> UnreadFile | N
         return UnreadFile(path, "setting", "a linked worktree gets the main checkout's hooks", "make the change there")
     if name == "hooks" and not disk.exists(path + ".json") and disk.is_file(inner := os.path.join(path, "hooks.json")):
         return UnreadFile(inner, "guard", "only plugins keep hooks.json in a `hooks` folder", "move it up one folder")
-    if name in ("requirements.toml", "managed_config.toml") and layer.kind != "system":
-        return UnreadFile(path, "setting", "it counts only in the system folder", "move it to /etc/codex")
+    if name == "requirements.toml" and layer.kind != "system":
+        return UnreadFile(path, "setting", "it counts only in the system folder", f"move it to {_system_place(setup)}")
+    if name == "managed_config.toml":
+        return _misplaced_managed_config(path, layer, setup)
+    if name == ".codexignore":
+        return UnreadFile(path, "setting", *_NO_IGNORE_FILE)
+    if name in (".env", "environments.toml") and layer.kind == "project" and entry.is_file:
+        impact: Impact = "leftover" if name == ".env" else "setting"  # a hook or a server may load it
+        return UnreadFile(path, impact, "it counts only in the Codex home", "move it there if it is for Codex")
     if name in NAMES and layer.kind == "project":
         has_real = disk.exists(os.path.join(os.path.dirname(layer.folder), name))
-        impact: Impact = "leftover" if has_real else "setting"
+        impact = "leftover" if has_real else "setting"
         return UnreadFile(path, impact, "a project's instructions go beside `.codex`", "move it up one folder")
     if name.endswith(PROFILE_SUFFIX) and name != PROFILE_SUFFIX:
         return _unusable_profile(entry, layer)
     return None
+
+
+def _system_place(setup: Setup) -> str:
+    return r"%ProgramData%\OpenAI\Codex" if setup.release.platform is Platform.WINDOWS else "/etc/codex"
+
+
+def _misplaced_managed_config(path: str, layer: Layer, setup: Setup) -> UnreadFile | None:
+    folder = managed_config_folder(setup.invocation, setup.release)
+    if folder == layer.folder:
+        return None
+    if setup.release.platform is not Platform.WINDOWS:
+        return UnreadFile(path, "setting", "it counts only in the system folder", f"move it to {_system_place(setup)}")
+    reason = "on Windows it counts only in the Codex home" if folder else "on Windows this release has no such file"
+    return UnreadFile(path, "setting", reason, f"use config.toml and requirements.toml in {_system_place(setup)}")
 
 
 def _unusable_profile(entry: Entry, layer: Layer) -> UnreadFile | None:
@@ -150,7 +189,9 @@ def _look_alike(entry: Entry, expected: Iterable[str], disk: Disk) -> Iterator[U
         reason = f"the folder must be called `{meant}`"
         yield from (UnreadFile(path, _impact_of(meant), reason, "move it there") for path in held)
     elif disk.exists(real):
-        yield UnreadFile(entry.path, "leftover", f"it looks only for {meant}", f"move what you need into {meant}")
+        # Beside an empty file, this one is where the user's settings are.
+        impact: Impact = "leftover" if disk.size(real) else "setting"
+        yield UnreadFile(entry.path, impact, f"it looks only for {meant}", f"move what you need into {meant}")
     else:
         yield UnreadFile(entry.path, _impact_of(meant), f"it looks only for {meant}", f"make it {meant}")
 
@@ -179,8 +220,15 @@ def _in_agents(layer: Layer, setup: Setup) -> Iterator[UnreadFile]:
             yield from _dangling(entry)
         elif suffix.lower() in (".toml", ".tml") or entry.name == ".toml":
             yield UnreadFile(entry.path, "setting", "the name must be NAME.toml", "rename it")
-        elif suffix in _AGENT_STARTS and re.match(_AGENT_STARTS[suffix], setup.disk.head(entry.path)):
+        elif _is_agent_in_other_format(entry.path, suffix, setup.disk):
             yield UnreadFile(entry.path, "setting", "an agent must be a TOML file", "rewrite it as NAME.toml")
+
+
+def _is_agent_in_other_format(path: str, suffix: str, disk: Disk) -> bool:
+    if suffix == ".json":
+        fields = parse_json(Source(path, disk.text(path))).root.table
+        return "name" in fields and ("description" in fields or "developer_instructions" in fields)
+    return suffix in _AGENT_STARTS and bool(re.match(_AGENT_STARTS[suffix], disk.head(path)))
 
 
 def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
@@ -194,6 +242,8 @@ def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
             # Beside the real file, an `agents.md` is another tool's, or a page about agents.
             missing = [name for name in NAMES if not disk.exists(os.path.join(folder, name))]
             yield from _look_alike(entry, missing, disk)
+        elif entry.name == ".codexignore":
+            yield UnreadFile(entry.path, "setting", *_NO_IGNORE_FILE)
         elif entry.name == ".agents":
             inner = (file.path for file in disk.entries(os.path.join(entry.path, "agents")) if is_agent_file(file.name))
             yield from (UnreadFile(path, "leftover", "agents go in `.codex/agents`", "move it there") for path in inner)
@@ -204,7 +254,11 @@ def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
 def _belongs_in(own: str, entry: Entry, setup: Setup) -> bool:
     if os.path.dirname(own) == setup.invocation.codex_home or setup.disk.exists(os.path.join(own, entry.name)):
         return False
-    return bool(re.search(_CODEX_SETTING, setup.disk.text(entry.path)))
+    source = Source(entry.path, setup.disk.text(entry.path))
+    if entry.name == "hooks.json":
+        return any(event.endswith("ToolUse") for event in parse_json(source).root.table_at("hooks"))
+    settings = parse_toml(source).root
+    return any(key in settings.table for key in _CODEX_KEYS) or str(settings.value_at("model")).startswith("gpt")
 
 
 def _above_project(setup: Setup) -> Iterator[UnreadFile]:

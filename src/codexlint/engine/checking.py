@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-import codexlint.checks
-import codexlint.checks.project.credentials  # noqa: F401
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
 from codexlint.engine.version_confidence import across_tables

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
+from codexlint.checks.project.loosened import LOOSENED, loosened
 from codexlint.checks.project.not_checked import unchecked_findings
 from codexlint.codex.disk import Disk, is_within
 from codexlint.codex.setup import Setup
@@ -28,7 +29,6 @@ from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED
 from codexlint.settings import Settings
 
-_LOOSENED = "loosened"
 _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it saves
 
 
@@ -142,12 +142,10 @@ def _is_shown(finding: Finding, target: Target, options: Options) -> bool:
 
 def _changes(earlier: list[Setup], setups: list[Setup], options: Options, crashes: list[str]) -> list[Finding]:
     """What is looser than in the base, and what of the base could not be read to tell."""
-    if not earlier or not options.wants(_LOOSENED):
+    if not earlier or not options.wants(LOOSENED):
         return []
-    from codexlint.checks.project.loosened import loosened
-
     pairs = zip(earlier, setups, strict=True)
-    looser = without_repeats(run_check(_LOOSENED, partial(loosened, before), after, crashes) for before, after in pairs)
+    looser = without_repeats(run_check(LOOSENED, partial(loosened, before), after, crashes) for before, after in pairs)
     unread = (error for error in earlier[0].disk.unchecked.values() if earlier[0].in_scope(error.span.path))
     return [*looser, *(finding._replace(notes=("in the base",)) for finding in unchecked_findings(unread))]
 

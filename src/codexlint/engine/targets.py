@@ -124,7 +124,7 @@ def _here_with_copies(host: Host, disk: Disk) -> list[Target]:
     names = {entry.name for entry in disk.entries(cwd)}
     is_layer = os.path.basename(cwd) != ".codex" and is_layer_name(os.path.basename(cwd))
     if cwd != host.system_dir and (is_layer or host.role == "home" or holds_a_home(cwd, names, disk, was_named=True)):
-        return [home(host, disk, copy=cwd), target._replace(limited=(cwd, ("risk", "fatal")))]
+        return [home(host, disk, copy=cwd), target._replace(limited=(cwd, ("risk", "fatal", "advice")))]
     return [target]
 
 

@@ -1,11 +1,11 @@
 """What can be said about a release that has no key table of its own."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from codexlint.checks.support.files import checked_files
-from codexlint.codex.config.schema import Mismatch, Schema, choice
+from codexlint.codex.config.schema import Mismatch, Schema, choice, schema_at
 from codexlint.codex.hooks.events import EVENTS
 from codexlint.codex.release import Release, load_table, minor, table_versions
 from codexlint.codex.setup import Setup
@@ -14,6 +14,7 @@ from codexlint.spelling import nearest
 from codexlint.syntax.source import Span
 
 _NEAR_MISS = 0.88  # how alike two names must be; `model_reasoning_budget` is no slip for `model_reasoning_effort`
+_MOST_NAMES = 500  # in one file; no release adds so many, and each costs a search for a near miss
 _OLD_NAMES = ("removed-setting", "deprecated-setting", "legacy-profile")
 
 
@@ -55,17 +56,28 @@ def _beyond_tables(findings: list[Finding], setup: Setup) -> list[Finding]:
 
 
 def _possible_names(setup: Setup) -> Iterator[Span]:
+    """The places of unknown keys, values and features that are no slips."""
+    features = setup.release.table.features
     for file in checked_files(setup):
+        named: list[tuple[str, Collection[str], Sequence[Span]]] = [
+            (name, features, node.spans()) for name, node in file.root.table_at("features").items()
+        ]
         for found in file.mismatches:
-            name, known = _name_and_choices(found)
-            if name and name not in known and not is_near_miss(name, known):
-                yield from (found.node.place, found.node.span)
+            name, known = _name_and_choices(found, file.schema)
+            named += [(name, known, (found.node.place, found.node.span))] if name else []
+        for name, known, places in named[:_MOST_NAMES]:
+            if name not in known and not is_near_miss(name, known):
+                yield from places
 
 
-def _name_and_choices(found: Mismatch) -> tuple[str | None, Collection[str]]:
+def _name_and_choices(found: Mismatch, root: Schema) -> tuple[str | None, Collection[str]]:
     if found.kind == "unknown":
         return str(found.path[-1]), (*found.schema.keys, *found.schema.variants)
-    return choice(found.node) if found.kind == "value" else None, (*found.schema.enum, *found.schema.variants)
+    if found.kind == "value":
+        return choice(found.node), (*found.schema.enum, *found.schema.variants)
+    # Among settings and the user's own names, as under `[agents]`, a new setting looks like a name of the wrong type.
+    table = schema_at(root, found.path[:-1]) if found.kind == "type" and found.path else None
+    return (str(found.path[-1]), table.keys) if table and table.keys else (None, ())
 
 
 def is_near_miss(name: str, known: Collection[str]) -> bool:
@@ -82,7 +94,9 @@ def is_near_miss(name: str, known: Collection[str]) -> bool:
 def _long_standing_names() -> set[str]:
     """Those of the oldest table. Hooks have schemas of their own."""
     names, seen = {event.name for event in EVENTS}, set()
-    pending: list[Schema] = [load_table(table_versions()[0]).root]
+    oldest = load_table(table_versions()[0])
+    names.update(oldest.features)
+    pending = [oldest.root]
     while pending:
         if id(schema := pending.pop()) not in seen:
             seen.add(id(schema))

@@ -14,6 +14,7 @@ from codexlint.syntax.source import LimitError, Skipped
 # In lower case: some disks ignore case, and on the others a wrong case is worth a finding.
 _PROJECT_MARKS = frozenset(name.lower() for name in (*NAMES, ".agents", ".codex"))
 _STATE_FOLDERS = (*PRIVATE_FOLDERS, ".tmp", "tmp", "plugins", "worktrees", "vendor_imports")
+_HOME_FOLDERS = (*_STATE_FOLDERS, "skills", "agents", "rules")
 _FOLDERS_BEFORE_ASKING = 100  # walking so many costs about as much as starting git
 
 
@@ -75,20 +76,20 @@ class _Walk:
                 is_layer = self._look_at(folder, names, checkout, was_named=folder == top)
             # A repository that is a home may be a project too.
             is_in_layer = is_in_layer or (is_layer and ".git" not in names)
-            for entry in entries:
-                if entry.is_folder and self._enters(entry, checkout, skipped=_STATE_FOLDERS if is_layer else ()):
-                    pending.append((entry.path, checkout, is_in_layer or (is_layer and entry.name == "skills")))
+            skipped = _STATE_FOLDERS if is_layer and ".git" not in names else ()
+            inner = [entry for entry in entries if entry.is_folder and self._enters(entry, checkout, skipped)]
+            pending += ((one.path, checkout, is_in_layer or (is_layer and one.name in _HOME_FOLDERS)) for one in inner)
 
     def _look_at(self, folder: str, names: set[str], checkout: _Checkout, *, was_named: bool) -> bool:
         """Record what a folder is, and tell whether it is a home."""
         is_home = holds_a_home(folder, names, self._disk, was_named=was_named)
         marks = _PROJECT_MARKS.intersection(map(str.lower, names))
-        # A home's AGENTS.md is the home's, and so is the `.agents` of a plugin's marketplace the plugin's.
-        is_project = ships_plugins(folder, names, self._disk) or (".agents" in marks if is_home else bool(marks))
-        is_only_layer = marks == {".codex"} and ".codex" in names and not ships_plugins(folder, names, self._disk)
-        if (is_home or (is_project and not is_only_layer)) and not self._is_ignored(folder, checkout):
+        # A `.codex` is found as a layer, and a home's AGENTS.md is the home's.
+        marks -= {".codex"} & names | ({name.lower() for name in NAMES} if is_home else set())
+        is_project = bool(marks) or ships_plugins(folder, names, self._disk)
+        if (is_home or is_project) and not self._is_ignored(folder, checkout):
             self.found.layers.extend([folder] * is_home)
-            self.found.projects.extend([folder] * (is_project and not is_only_layer))
+            self.found.projects.extend([folder] * is_project)
         return is_home
 
     def _enters(self, entry: Entry, checkout: _Checkout, skipped: tuple[str, ...]) -> bool:

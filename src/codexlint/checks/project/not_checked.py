@@ -1,15 +1,15 @@
-"""Whatever codexlint could not check in full. The engine runs this check last, once the others have read their files."""
+"""Whatever codexlint could not check in full. This check runs last, once the others have read their files."""
 
 import os
 from collections.abc import Iterable, Iterator
 
+from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.checks.support.files import checked_files
 from codexlint.codex import chezmoi
 from codexlint.codex.hooks.declared import unjudged_matchers
 from codexlint.codex.instructions import instructions
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
-from codexlint.codex.skills import skills
 from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED, check
 from codexlint.syntax.source import LimitError, ParseError, Skipped
@@ -26,7 +26,7 @@ def file_not_checked(setup: Setup) -> Iterator[Finding]:
         *(error for file in checked_files(setup) for error in file.document.errors),
         *(error for file in load_ruleset(setup).files for error in file.errors),
         *unjudged_matchers(setup),
-        *skills(setup).errors,
+        *(error for found in checked_skills(setup) for error in found.errors),
         *instructions(setup).unreadable,
         *_templates(setup),
         *setup.disk.unchecked.values(),
