@@ -28,7 +28,7 @@ def stdin(monkeypatch):
     return lambda data: monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
 
 
-@pytest.mark.parametrize("name", ["text", "concise", "json", "sarif", "github"])
+@pytest.mark.parametrize("name", ["text", "concise", "json", "sarif", "github", "gitlab"])
 def test_the_format_never_changes_the_exit_code(world, name):
     world.write({CONFIG: MISPLACED})
     codes = [world.run("check", ".", "--format", name, "--fail-on", least).code for least in ("warning", "error")]
@@ -44,8 +44,24 @@ def test_concise(world):
     ]
 
 
+def test_gitlab(world):
+    world.write({".git/HEAD": "", f"a/{CONFIG}": MISPLACED, f"b/{CONFIG}": MISPLACED, f"c/{CONFIG}": "model = 1\n"})
+    issues = world.run("check", ".", "--format", "gitlab").json
+    assert [(issue["check_name"], issue["severity"], issue["location"]) for issue in issues] == [
+        ("invalid-value", "blocker", {"path": f"c/{CONFIG}", "lines": {"begin": 1, "end": 1}}),
+        ("misplaced-key", "minor", {"path": f"a/{CONFIG}", "lines": {"begin": 3, "end": 3}}),
+        ("misplaced-key", "minor", {"path": f"b/{CONFIG}", "lines": {"begin": 3, "end": 3}}),
+    ]
+    assert issues[0]["description"].startswith(world.findings(".")[0]["message"])
+    marks = [issue["fingerprint"] for issue in issues]
+    assert len(set(marks)) == 3
+    world.write({f"a/{CONFIG}": "# moved\n" + MISPLACED})
+    assert [issue["fingerprint"] for issue in world.run("check", ".", "--format", "gitlab").json] == marks
+
+
 def test_a_clean_tree(world):
     world.write({CONFIG: ""})
+    assert rows(world, "gitlab", ".") == ["[]"]
     assert rows(world, "concise", ".") == []
     assert rows(world, "github", ".") == ["codexlint: 0 findings"]
 

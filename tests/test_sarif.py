@@ -164,6 +164,45 @@ def test_silenced_findings_and_secrets_are_left_out(world):
     assert secret[4:] not in json.dumps(run)
 
 
+def fixed_by(result, text):
+    """The text once the result's fix is made, as a SARIF viewer would make it."""
+    ((change,),) = (fix["artifactChanges"] for fix in result["fixes"])
+    rows = text.split("\n")
+
+    def offset(row, column):
+        return sum(len(earlier) + 1 for earlier in rows[: row - 1]) + column - 1
+
+    for edit in sorted(change["replacements"], key=lambda edit: edit["deletedRegion"]["startLine"], reverse=True):
+        region = edit["deletedRegion"]
+        start, end = offset(region["startLine"], region["startColumn"]), offset(region["endLine"], region["endColumn"])
+        text = text[:start] + edit.get("insertedContent", {}).get("text", "") + text[end:]
+    return text
+
+
+@pytest.mark.parametrize("text", [TYPO, '[mcp_servers.a]\ncommand = "a"\nhide_agent_reasoning = true\n'])
+def test_a_fix_does_what_the_fixer_does(world, text):
+    world.write({CONFIG: text})
+    (result,) = run_of(world, ".", "--select", "unknown-key,misplaced-key")["results"]
+    assert result["fixes"][0]["properties"] == {"safe": True}
+    world.run("check", ".", "--fix")
+    assert fixed_by(result, text) == world.read(CONFIG) != text
+
+
+@pytest.mark.parametrize("line", ["password = abc", "password = marmalade", "X = Zq7hunter2Lw"])
+def test_a_fix_that_would_repeat_a_secret_is_left_out(world, line):
+    world.write({CONFIG: f'[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.env]\n{line}\n'})
+    assert world.findings(".", only="syntax-error")[0]["fix"]
+    assert "fixes" not in results(world, ".", only="syntax-error")[0]
+
+
+@pytest.mark.parametrize(("programs", "rank"), [(["bash"], "High"), (["find"], "Medium"), (["bash", "find"], None)])
+def test_an_alert_ranks_by_its_own_severity(world, programs, rank):
+    world.write({".codex/rules/a.rules": "".join(rule("allow", program) for program in programs)})
+    (described,) = (one for one in run_of(world, ".")["tool"]["driver"]["rules"] if one["id"] == "overbroad-allow")
+    written = described["properties"].get("security-severity")
+    assert (written and ["Low", "Medium", "High"][(float(written) >= 4) + (float(written) >= 7)]) == rank
+
+
 def test_results_past_the_limit_are_counted_in_a_notice(world, monkeypatch):
     monkeypatch.setattr("codexlint.report.sarif._MAX_RESULTS", 1)
     world.write({CONFIG: TYPO + "model = 1\n"})

@@ -7,9 +7,10 @@ import string
 
 import pytest
 
-from codexlint.redaction import redact_command, redact_text, redact_value
+from codexlint.redaction import redact_command, redact_source, redact_text, redact_value
+from codexlint.syntax.source import Source
 from tests.secret_shapes import NAMED, SERVER, UNNAMED
-from tests.support import TRUST, hooks_json, rule
+from tests.support import TRUST, hooks_json
 
 SECRET = "Zq7hunter2Lw"
 WORD = "marmalade"
@@ -20,24 +21,27 @@ COMMANDS = [
     ["check", "--diff", "--unsafe-fixes"],
     ["status"],
     ["decide", "--", "rm", "--token", SECRET],
+    ["config"],
     ["pin"],
 ]
 OTHER_COMMANDS = [
     *(["check", "--audit", "--format", name] for name in ("concise", "sarif", "github")),
     ["status", "--format", "json"],
     ["decide", "--format", "json", "--script", f"rm --token {SECRET} > out"],
+    ["config", "--format", "json"],
     ["harden"],
 ]
 
 
 def leaks(world, files, secret, commands):
-    """The commands that show any six characters of the secret, or write them to a file of their own."""
+    """The commands that show any six characters of the secret, and the files that do when they are quoted."""
     world.write({f"~/.codex/{name}": text.replace("@S@", secret) for name, text in files.items()})
     pieces = re.compile("|".join(re.escape(secret[at : at + 6]) for at in range(len(secret) - 5)))
     runs = {" ".join(command): world.run(*command) for command in commands}
     assert not any("usage:" in run.err for run in runs.values())
     texts = {name: run.out + run.err for name, run in runs.items()}
     texts |= {path.name: path.read_text(encoding="utf-8") for path in world.home.glob("codexlint.lock")}
+    texts |= {name: redact_source(Source(name, text.replace("@S@", secret))) for name, text in files.items()}
     return [name for name, text in texts.items() if pieces.search(text)]
 
 
@@ -68,7 +72,9 @@ def test_random_secrets_are_hidden_in_any_position(world):
             world.path(f"~/.codex/{name}").unlink()
 
 
-@pytest.mark.parametrize("place", ["{}", "--id={}", "X='{}' run", "https://h.example/a/{}?b=1", "https://h.example/?b={}"])
+@pytest.mark.parametrize(
+    "place", ["{}", "--id={}", "X='{}' run", "https://h.example/a/{}?b=1", "https://h.example/?b={}"]
+)
 def test_no_long_part_of_a_random_secret_is_plain(place):
     for secret in random_secrets(2000):
         shown = redact_text(place.format(secret))
@@ -78,7 +84,16 @@ def test_no_long_part_of_a_random_secret_is_plain(place):
 @pytest.mark.parametrize(
     "secret",
     [
-        *("hunter2", "Summer2027!", "P@ssw0rd", "pa$$word", "s3cr3tpw", "xKqPzmWvTb", "qzxkvbnmwpjfhg", "4929173650128834"),
+        *(
+            "hunter2",
+            "Summer2027!",
+            "P@ssw0rd",
+            "pa$$word",
+            "s3cr3tpw",
+            "xKqPzmWvTb",
+            "qzxkvbnmwpjfhg",
+            "4929173650128834",
+        ),
         *("AB12-CD34-EF56", "1b4e28ba-2fa1-11d2-883f-0016d3cca427", "dXNlcjpwdw==", "/9xQ+aB3dE7fGh/Zk", "pässwört99"),
     ],
 )

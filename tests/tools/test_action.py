@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.docs import blocks
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, rule
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"] if "run" in step}
@@ -28,9 +28,10 @@ def run_step(name, values, cwd, environment):
     outputs.touch()
     environment = {
         **environment,
-        **{key: values[text.strip("${ }")] for key, text in STEPS[name]["env"].items()},
+        **{key: values[text.strip("${ }").split(" || ")[0]] for key, text in STEPS[name]["env"].items()},
         "GITHUB_ACTION_PATH": str(REPOSITORY),
         "GITHUB_OUTPUT": str(outputs),
+        "GITHUB_STEP_SUMMARY": str(cwd.parent / "summary.md"),
         "RUNNER_OS": "Linux",
         "RUNNER_TEMP": str(temporary),
     }
@@ -39,24 +40,19 @@ def run_step(name, values, cwd, environment):
     return ran, dict(line.split("=", 1) for line in outputs.read_text().splitlines())
 
 
-@pytest.fixture(scope="session")
-def installed(tools, installing, tmp_path_factory):
-    workspace = tmp_path_factory.mktemp("workspace")
-    for module in ("venv", "pip"):
-        (workspace / f"{module}.py").write_text("raise SystemExit('a file of the checked repository ran')")
-    ran, outputs = run_step("install", {"steps.python.outputs.python-path": sys.executable}, workspace, installing)
-    assert ran.returncode == 0, ran.stderr
-    return outputs["codexlint"]
-
-
 @pytest.fixture
-def check(installed, world):
+def check(tools, on_path, world):
     """Run the step, and give its exit code, the files annotated, and the checks in the log that is to be uploaded."""
     world.home.rmdir()
 
-    def run(inputs):
+    def run(inputs, base="", head=""):
         values = {f"inputs.{name}": inputs.get(name, one.get("default", "")) for name, one in ACTION["inputs"].items()}
-        values["steps.install.outputs.codexlint"] = installed
+        values["steps.install.outputs.codexlint"] = "codexlint"
+        values |= {"github.event.pull_request.base.sha": base, "github.event.pull_request.head.sha": head}
+        ran, outputs = run_step("base", values, world.project, os.environ)
+        if ran.returncode:
+            return ran.returncode, [], None
+        values["steps.base.outputs.commit"] = outputs.get("commit", "")
         ran, outputs = run_step("check", values, world.project, os.environ)
         log = json.loads(Path(outputs["sarif-file"]).read_text()) if outputs else None
         uploaded = log and [result["ruleId"] for result in log["runs"][0]["results"]]
@@ -65,8 +61,70 @@ def check(installed, world):
     return run
 
 
+def git(*arguments):
+    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
+    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(world, files):
+    world.write(files)
+    git("add", ".")
+    git("commit", "--quiet", "--message", "change")
+    return git("rev-parse", "HEAD")
+
+
+def test_the_install_step(tools, installing, tmp_path):
+    workspace = tmp_path / "workspace"
+    workspace.mkdir()
+    for module in ("venv", "pip"):
+        (workspace / f"{module}.py").write_text("raise SystemExit('a file of the checked repository ran')")
+    ran, outputs = run_step("install", {"steps.python.outputs.python-path": sys.executable}, workspace, installing)
+    assert ran.returncode == 0, ran.stderr
+    assert b"unknown-key" in subprocess.check_output([outputs["codexlint"], "explain"])
+
+
+def test_a_pull_request(check, world):
+    rules, forbid = ".codex/rules/team.rules", rule("forbidden", "make", "deploy")
+    git("init", "--quiet")
+    base = commit(world, {CONFIG: TYPO, rules: forbid, "company.toml": ""})
+    commit(world, {"README.md": "Harmless."})
+    assert check({}, base) == (0, [], ["unknown-key"])
+    assert check({"base": "none"}, base)[0] == 1
+
+    excuse = 'ignore = ["loosened"]\n'
+    commit(world, {rules: "", "company.toml": excuse, ".codex/codexlint.toml": excuse})
+    world.run("check", ".", "--base", base, "--baseline", "known.json", "--update-baseline")
+    code, annotated, _ = check({"config": "company.toml", "baseline": "known.json"}, base)
+    assert (code, rules in annotated) == (1, True)
+    assert "make deploy" in (world.root / "summary.md").read_text()
+    code, _, uploaded = check({"fail-on": "never"}, base)
+    assert (code, {"loosened", "unknown-key"} <= set(uploaded)) == (0, True)
+    assert check({"ignore": "loosened,empty-rules-file"}, base)[0] == 0
+
+    commit(world, {"new.toml": ""})
+    assert check({"config": "new.toml"}, base) == (2, [], None)
+    assert check({}, "0" * 40) == (2, [], None)
+
+
+def test_a_shallow_checkout_of_a_merge_whose_branch_has_moved_on(check, world):
+    git("init", "--quiet", "--initial-branch=main")
+    stale = commit(world, {CONFIG: ""})
+    git("switch", "--quiet", "--create", "topic")
+    head = commit(world, {"README.md": "Harmless."})
+    git("switch", "--quiet", "main")
+    commit(world, {CONFIG: TYPO})
+    git("merge", "--quiet", "--no-edit", "topic")
+    origin = world.path(".git").rename(world.root / "origin.git")
+    git("init", "--quiet")
+    git("remote", "add", "origin", origin.as_uri())
+    git("fetch", "--quiet", "--depth=1", "origin", "main")
+    git("checkout", "--quiet", "--force", "FETCH_HEAD")
+    assert check({}, stale, head) == (0, [], ["unknown-key"])
+
+
 def test_the_check_step(check, world):
-    """One test, so that parallel workers do not each install the action."""
+    assert check({}) == (0, [], [])
+
     world.write({CONFIG: ""})
     assert check({}) == (0, [], [])
 

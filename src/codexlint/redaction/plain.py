@@ -68,7 +68,11 @@ def _is_plain_run(run: str, is_compound: bool) -> bool:
         is_short = len(stem) + len(number) <= 6 or (is_compound and len(number) <= 2)
         return stem.lower() in _NUMBERED or (is_short and _is_word(stem))
     # 30s, 512MB; k8s, log4j, 0rc1
-    return bool(re.fullmatch(r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|(?:sha|md|b)\d+sum", run))
+    return bool(
+        re.fullmatch(
+            r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|(?:sha|md|b)\d+sum", run
+        )
+    )
 
 
 def _is_word(letters: str) -> bool:
