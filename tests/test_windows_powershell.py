@@ -20,7 +20,8 @@ def spelt(word):
         ("py ${ROOT}/a.py $home/b 2>&1", ["py", "<variable root>/a.py", "<variable HOME>/b"]),
         ('py "$(git rev-parse --show-toplevel)/a"', ["py", "<output git rev-parse --show-toplevel>/a"]),
         (r"~\a.ps1 'it''s $a' " + '"b`t""c"', [r"<tilde ~>\a.ps1", "it's $a", 'b\t"c']),
-        (r"py %ROOT%\a.py (Get-Item b) # c", ["py", r"%ROOT%\a.py", "<unknown (Get-Item b)>"]),
+        (r"py %ROOT%\a.py (Get-Item b) # c", ["py", r"%ROOT%\a.py", "<output Get-Item b>"]),
+        ("& (Join-Path (pwd) 'a b.ps1') {c}", [r"<output pwd>\a b.ps1", "<unknown {c}>"]),
     ],
 )
 def test_words(script, words):

@@ -1,5 +1,6 @@
 """What codexlint says that codex.exe would answer, in the forms that `codex_exe` gives."""
 
+from codexlint.syntax.powershell import split_script
 from tests.support import RELEASE, cli
 from tests.windows.tree import lay_out
 
@@ -24,8 +25,9 @@ def _names(case, tree):
 
 
 def _splitting(case, tree):
-    firsts = [_ask(tree, "decide", f"--script={script}")["commands"][0]["argv"] for script in case["scripts"]]
-    return [None if argv[1:2] == ["-Command"] else argv for argv in firsts]
+    """The words come from the parser, since `decide` masks those that may be secrets."""
+    answers = {script: _ask(tree, "decide", f"--script={script}") for script in case["scripts"]}
+    return [None if answers[script]["not_split"] else split_script(script)[0] for script in case["scripts"]]
 
 
 def _sessions(case, tree):

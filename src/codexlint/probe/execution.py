@@ -14,7 +14,7 @@ from typing import IO
 from codexlint.codex.hooks import digest
 from codexlint.codex.hooks.declared import Hook
 from codexlint.codex.hooks.output import HookResult, read_output
-from codexlint.codex.plugins.installed import ROOT_VARIABLES
+from codexlint.codex.hooks.windows_shell import EXIT_CODE_LINES
 
 TIMED_OUT = HookResult("failed", "it timed out")
 _MOST_OUTPUT = 1024 * 1024
@@ -36,32 +36,39 @@ def run_hook(hook: Hook, payload: Mapping[str, object], cwd: str) -> HookResult:
 
 
 def _start(hook: Hook, cwd: str, stdout: IO[bytes], stderr: IO[bytes]) -> subprocess.Popen[bytes]:
-    plugin = hook.source.plugin
-    roots = dict.fromkeys(ROOT_VARIABLES, plugin.folder) if plugin else {}
     return subprocess.Popen(
-        [*_shell(), hook.command.value if hook.command else ""],
+        _in_shell(hook.command_line),
         stdin=subprocess.PIPE,
         stdout=stdout,
         stderr=stderr,
         cwd=cwd,
-        env=os.environ | roots,
+        env=os.environ | hook.variables,
         start_new_session=True,
     )
 
 
-def _shell() -> list[str]:
-    """The account's shell, whatever $SHELL says."""
+def _in_shell(command: str) -> list[str]:
+    """PowerShell on Windows, and elsewhere the account's shell, whatever $SHELL says."""
     if sys.platform == "win32":
-        return [os.environ.get("COMSPEC", "cmd.exe"), "/C"]
+        return [_powershell(), "-NoProfile", "-Command", command + EXIT_CODE_LINES]
     import pwd
 
-    return [pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh", "-c"]
+    return [pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh", "-c", command]
+
+
+def _powershell() -> str:
+    """By its full path: Windows would look for a bare name in the working folder first, which is the project's."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    paths = (os.path.join(folder, name) for name in ("pwsh.exe", "powershell.exe") for folder in folders)
+    if found := next(filter(os.path.isfile, paths), None):
+        return found
+    raise FileNotFoundError("PowerShell is not on PATH")
 
 
 def _send(process: subprocess.Popen[bytes], payload: Mapping[str, object]) -> None:
     """A payload fits the pipe's buffer, so this never waits. The hook may exit without reading it."""
     assert process.stdin
-    with contextlib.suppress(BrokenPipeError), process.stdin as stdin:
+    with contextlib.suppress(OSError), process.stdin as stdin:
         stdin.write(json.dumps(payload, separators=(",", ":")).encode())
 
 
@@ -81,6 +88,11 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is not None:
         return
     if sys.platform == "win32":
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
         process.kill()
     else:
         os.killpg(process.pid, signal.SIGKILL)

@@ -35,6 +35,8 @@ _COMMENT = r"(?<![^\s;])(?:#[^\r\n]*+|<#(?s:.*?)#>)"
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)"
 _DOUBLE_QUOTED = rf'"(?:{_SUBSTITUTION}|[^"`]|`(?s:.)|"")*+"'
 _ARGUMENT = rf"""(?:{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|\$\{{[^}}]*+\}}|`.|[^\s'"(){{}};|&><,`])++"""
+_GROUP = r"\([^()]*+\)"
+_OPERAND = rf"(?!-)(?:{_ARGUMENT}|{_GROUP})"
 _VARIABLE = r"\$\{([^}]*+)\}|\$(\w++(?::\w++)?)"
 _MOVING = ("cd", "chdir", "sl", "set-location", "pushd", "push-location", "iex", "invoke-expression")
 
@@ -205,6 +207,10 @@ def _always_runs(parent: Node, child: Node) -> bool:
 
 
 def _word(written: str) -> Word:
+    if joined := re.fullmatch(rf"(?i)\(\s*+Join-Path\s++({_OPERAND})\s++({_OPERAND})\s*+\)", written):
+        return Word((*_word(joined[1]).parts, Part("text", "\\", quoted=True), *_word(joined[2]).parts), written)
+    if re.fullmatch(_GROUP, written):
+        return Word((Part("output", written[1:-1].strip(), quoted=True),), written)
     if not re.fullmatch(_ARGUMENT, written) or re.match(r"@|\$[\w:]+[.\[]", written):
         return Word((Part("unknown", written),), written)
     parts: list[Part] = []

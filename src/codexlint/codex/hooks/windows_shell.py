@@ -1,0 +1,58 @@
+"""How Codex runs a hook on Windows: in PowerShell, whatever shell the command was written for."""
+
+import re
+
+from codexlint.codex.platform import Platform, program_name
+from codexlint.syntax.shell import Part, Word
+
+EXIT_CODE_LINES = "\nif ($?) { exit 0 }\nif ($LASTEXITCODE) { exit $LASTEXITCODE }\nexit 1"
+"""What Codex adds to the command, since PowerShell alone would turn exit code 2 into 1."""
+
+_CMD_VARIABLE = r"%(\w+)%"
+_OTHER_SHELLS_START = r"(?i)if (?:not )?(?:exist|defined)\b|if \[|\[\[? |(?:export|source|test) |\w+=\S*(?= )"
+_SWITCH = r"(?i)-(?:NoProfile|NoP|NoLogo|NonInteractive|NonI|File|[23](?:\.\d+)?)"
+_OPTION_WITH_VALUE = r"(?i)-(?:ExecutionPolicy|ep|WindowStyle)"
+
+
+def other_shells_syntax(command: str) -> str | None:
+    """The start of a command, if it is `sh`'s or `cmd`'s and PowerShell stops at it."""
+    found = re.match(_OTHER_SHELLS_START, command)
+    return found[0].strip() if found else None
+
+
+def cmd_variable(word: Word) -> str | None:
+    """A `%NAME%` in a word. Only `cmd` expands these."""
+    found = re.search(_CMD_VARIABLE, "".join(part.text for part in word.parts if part.kind == "text"))
+    return found[0] if found else None
+
+
+def plain_words(words: tuple[Word, ...]) -> tuple[Word, ...]:
+    """A command as it would be in `sh`: with forward slashes, and without `cmd /c` or the options of the launchers."""
+    program, *rest = words
+    name = program_name(program.parts[-1].text, Platform.WINDOWS) if program.parts else ""
+    if name == "cmd":
+        while rest and re.fullmatch(r"(?i)/[cdqs]|call", rest[0].written):
+            del rest[0]
+        is_one_line = bool(rest) and " " in (rest[0].text or "")  # which cmd splits again, by rules of its own
+        return plain_words(tuple(map(_as_cmd_reads, rest))) if rest and not is_one_line else ()
+    while name in ("pwsh", "powershell", "py") and rest:
+        if re.fullmatch(_OPTION_WITH_VALUE, rest[0].written):
+            del rest[:2]
+        elif re.fullmatch(_SWITCH, rest[0].written):
+            del rest[0]
+        else:
+            break
+    return tuple(map(_with_forward_slashes, (program, *rest)))
+
+
+def _as_cmd_reads(word: Word) -> Word:
+    parts: list[Part] = []
+    for part in word.parts:
+        pieces = re.split(_CMD_VARIABLE, part.text) if part.kind == "text" else [part.text]
+        for index, piece in enumerate(pieces):
+            parts.append(Part("variable", piece.upper(), quoted=True) if index % 2 else part._replace(text=piece))
+    return word._replace(parts=tuple(parts))
+
+
+def _with_forward_slashes(word: Word) -> Word:
+    return word._replace(parts=tuple(part._replace(text=part.text.replace("\\", "/")) for part in word.parts))
