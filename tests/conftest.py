@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.support import World
 
+PROGRAMS_OF_EXAMPLES = ("a", "b", "docs", "docs-server", "node", "notify", "npx", "tracker-mcp")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -20,4 +22,6 @@ def world(tmp_path, monkeypatch):
     os.makedirs(made.home)
     os.makedirs(made.project)
     monkeypatch.chdir(made.project)
+    made.write({f"/bin/{program}": "#!/bin/sh\n" for program in PROGRAMS_OF_EXAMPLES})
+    monkeypatch.setenv("PATH", str(made.path("/bin")), prepend=os.pathsep)
     return made
