@@ -42,7 +42,10 @@ def plain_words(words: tuple[Word, ...]) -> tuple[Word, ...]:
             del rest[0]
         else:
             break
-    return tuple(map(_with_forward_slashes, (program, *rest)))
+    program, *rest = map(_with_forward_slashes, (program, *rest))
+    if program.text and program.text.startswith("~/"):  # PowerShell expands it in a command's name, even in quotes
+        program = program._replace(parts=(Part("tilde", "~"), Part("text", program.text[1:], quoted=True)))
+    return (program, *rest)
 
 
 def _as_cmd_reads(word: Word) -> Word:
