@@ -9,7 +9,7 @@ import pytest
 
 from codexlint.redaction import redact_command, redact_source, redact_text, redact_value
 from codexlint.syntax.source import Source
-from tests.secret_shapes import NAMED, SERVER, UNNAMED
+from tests.secret_shapes import ENV, NAMED, SERVER, UNNAMED
 from tests.support import TRUST, hooks_json
 
 SECRET = "Zq7hunter2Lw"
@@ -150,6 +150,12 @@ def test_a_message_that_quotes_a_secret_bare_is_masked(world):
     world.write({"~/.codex/rules/a.rules": f'PASSWORD = "{WORD}"\nprefix_rule(pattern=["x"], decision=PASSWORD)\n'})
     (finding,) = world.findings(only="rules-refused")
     assert f"`{'*' * len(WORD)}`" in finding["message"]
+
+
+def test_a_weak_password_does_not_blank_our_own_words(world):
+    world.write({"~/.codex/config.toml": ENV + 'PASSWORD = "setting"\nTOKEN = "warning"\n[bogus]\n'})
+    (finding,) = world.findings(only="unknown-key")
+    assert (finding["severity"], "is not a setting" in finding["message"]) == ("warning", True)
 
 
 def test_a_fingerprint_says_nothing_of_a_secret(world):

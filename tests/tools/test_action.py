@@ -136,7 +136,8 @@ def test_the_check_step(check, world):
 
     world.write({CONFIG: "bogus = 1 # codexlint: ignore[unknown-key] why\n[mcp_servers.a]\ncommand = 'a'\n"})
     assert check({}) == (0, [], [])
-    assert check({"no-ignores": "true", "audit": "true"})[::2] == (1, ["unknown-key", "project-runs-code"])
+    code, _, uploaded = check({"no-ignores": "true", "audit": "true"})
+    assert (code, sorted(uploaded)) == (1, ["project-runs-code", "unknown-key"])
 
     folders = ["$(touch ran) *", "--fix", "my app", "status"]
     world.write({f"{folder}/{CONFIG}": TYPO for folder in folders})

@@ -9,6 +9,7 @@ from codexlint.redaction import hiding, redact_command, redact_text
 from codexlint.syntax.source import Source, Span
 
 _QUOTE = re.compile(r"`[^`]+`")
+_NO_WORD = re.compile(r"(?<!\S)(?![a-z]+[,;:.]?(?!\S))\S+")
 
 
 def redact(finding: Finding, setup: Setup) -> Finding:
@@ -27,9 +28,13 @@ def redact(finding: Finding, setup: Setup) -> Finding:
     hide = hiding(dict.fromkeys(sources))
 
     def clean(text: str) -> str:
-        if span.path.endswith(".rules"):  # a program may build a value that is written nowhere
-            text = _QUOTE.sub(lambda quote: redact_text(quote[0]), text)
-        return hide(text)
+        text = _QUOTE.sub(lambda quote: clean_quote(quote[0]), text)
+        # Masking a word of our own sentence would only tell that it is the password.
+        return _NO_WORD.sub(lambda word: hide(word[0]), text) if hide(text) != text else text
+
+    def clean_quote(quote: str) -> str:
+        # A program may build a value that is written nowhere.
+        return hide(redact_text(quote) if span.path.endswith(".rules") else quote)
 
     def clean_fix(fix: Fix) -> Fix:
         return fix._replace(title=clean(fix.title), unsafe=clean(fix.unsafe), still_holds=clean(fix.still_holds))

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 NOT_SHOWN = "(not shown)"
 _PROSE = (".md", ".txt")
-_EXACT_FIELDS = ("path", "uri", "folder", "hash", "markdown")  # what a program must be able to use, or is our own
+# What a program must be able to use, and words of our own that a weak password may happen to equal.
+_EXACT_FIELDS = {
+    *("path", "uri", "folder", "hash"),
+    *("check", "severity", "effect", "direction", "decision", "outcome", "trust", "kind", "markdown"),
+}
 
 
 class _Watched(NamedTuple):
@@ -70,7 +74,7 @@ def redact_data(data: Any) -> Any:
 
     def redacted(value: Any) -> Any:
         if isinstance(value, dict):
-            return {name: member if name in _EXACT_FIELDS else redacted(member) for name, member in value.items()}
+            return {name: member if _is_exact(name, member) else redacted(member) for name, member in value.items()}
         if isinstance(value, list | tuple):
             return list(map(redacted, value))
         return redact(value) if isinstance(value, str) else value
@@ -86,18 +90,27 @@ def redact_message(message: str, arguments: Sequence[str]) -> str:
 
 def redact_span(span: Span) -> str:
     """Text as it is written in its file."""
-    if _is_foreign(span):
+    if not is_quotable(span):
         return blanked(span.text, [(0, span.end - span.start)])
     return redact_source(span.source)[span.start : span.end]
 
 
 def redact_from(origin: Span | None, text: str) -> str:
-    """A value that was read at `origin`. Nothing is quoted from a file that a project leads to from outside itself."""
+    """A value that was read at `origin`."""
     if origin is None:
         return redact_text(text)
-    if _is_foreign(origin):
+    if not is_quotable(origin):
         return NOT_SHOWN
     return text if text in redact_span(origin) else redact_text(known_secrets(origin.source).hide(text))
+
+
+def is_quotable(origin: Span | None) -> bool:
+    """Nothing is quoted from a file that a project leads to from outside itself."""
+    return origin is None or not any(
+        origin.path not in setup.invocation.rules_files and setup.is_foreign(origin.path)
+        for setup in _current().setups
+        if origin.path in setup.disk.sources
+    )
 
 
 def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
@@ -106,18 +119,13 @@ def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
     return lambda text: blanked(text, [*find_tokens(text), *(found for one in known for found in one.find(text))])
 
 
+def _is_exact(name: str, member: object) -> bool:
+    return name in _EXACT_FIELDS and isinstance(member, str)
+
+
 def _current() -> _Watched:
     return _watched.get() or _Watched([], [])
 
 
 def _sources(setup: Setup) -> list[Source]:
     return [*setup.disk.sources.values(), *(layer.document.source for layer in setup.all_layers)]
-
-
-def _is_foreign(span: Span) -> bool:
-    is_read = span.source.is_file and bool(span.path)
-    return is_read and any(
-        span.path not in setup.invocation.rules_files and setup.is_foreign(span.path)
-        for setup in _current().setups
-        if span.path in setup.disk.sources
-    )

@@ -1,14 +1,14 @@
 """Secrets that their format, or the name before them, gives away."""
 
 import re
-from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 _NAME = (
     r"(?i:(?:api[_-]?k|(?<!env)[_-]key|token|secret|passw|passphrase|bearer|credential|authorization|cookie)[\w-]{0,24}+"
     # These name a variable, a file or a choice.
     r"(?<!_var)(?<!_env)(?<!_file)(?<!_path)(?<!_url)(?<!_store)(?<!_method)(?<!_scope)(?<!_instructions)"
-    r"|[_-](?:pass|pwd|pat|dsn|auth|pin|salt)|(?<![\w$-])(?:pass|pwd|pw))"
+    r"|[_-](?:pass|pwd|pat|dsn|auth)|(?<![\w$-])(?:pass|pwd|pw))"
 )
 _QUOTED = (
     r'(?:"""\s*+|\\?")(?P<double>(?:[^"\\\r\n]|\\[^"\r\n])++)'
@@ -42,7 +42,7 @@ _NAMED = (
     _Form("key= sig= auth= code=", r"[?&](?i:key|sig|auth|code)=(?P<value>[^\s&\"']++)"),
     _Form("bearer basic", r"(?i:bearer|basic) +(?P<value>(?=[^\s\"']{0,64}[\d=_.-])[\w.~+/=-]{6,})"),
     _Form(
-        "key token secret pass bearer credential auth cookie pw _pat -pat dsn _pin -pin salt",
+        "key token secret pass bearer credential auth cookie pw _pat -pat dsn",
         rf"""{_NAME}\\?["']?(?:[ \t]*+[=:][ \t]*+(?:\s*+(?=["']))?|(?<=[A-Z])[ \t]++(?=["'])){_VALUE}""",
     ),
     _Form(
@@ -78,13 +78,13 @@ def find_secrets(text: str) -> list[Secret]:
     return [*(Secret(*span, True) for span in find_tokens(text)), *named]
 
 
-def find_tokens(text: str) -> Iterator[tuple[int, int]]:
+def find_tokens(text: str) -> list[tuple[int, int]]:
     """The secrets that have a vendor's format."""
     return _matches(_FORMATS, text)
 
 
 def is_secret_name(name: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"{_NAME}$", name))
+    return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"(?:{_NAME}|(?i:(?<![a-z])(?:pin|salt)))$", name))
 
 
 def is_reference(value: str) -> bool:
@@ -97,8 +97,12 @@ def is_stand_in(value: str) -> bool:
     return bool(re.search(_STAND_IN, value))
 
 
-def _matches(forms: tuple[_Form, ...], text: str) -> Iterator[tuple[int, int]]:
+def _matches(forms: tuple[_Form, ...], text: str) -> list[tuple[int, int]]:
     lower = text.lower()
-    for form in forms:
-        if any(cue in lower for cue in form.cues.split()):
-            yield from (found.span(found.lastgroup or 0) for found in re.finditer(form.pattern, text))
+    patterns = {pattern: None for cue, pattern in _by_cue(forms) if cue in lower}
+    return [found.span(found.lastgroup or 0) for pattern in patterns for found in re.finditer(pattern, text)]
+
+
+@cache
+def _by_cue(forms: tuple[_Form, ...]) -> list[tuple[str, str]]:
+    return [(cue, form.pattern) for form in forms for cue in form.cues.split()]

@@ -1,11 +1,13 @@
 """The allow-list: what is plainly a word, an option, a number or a path."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 _RUN = re.compile(r"[^\W_]+")
 # Short options, a colour, a time.
 _PLAIN_WHOLE = r"-[A-Za-z]{1,6}|#[0-9A-Fa-f]{6}|\d{4}-\d\d-\d\dT[\d:.+-]+Z?"
+_SHORT_WORDS = re.compile(r"""(?:[A-Za-z][a-z]{0,5}+(?![^\W_])|[-_.,;:="'`()\[\]{}/]|[#*]++(?![^\W_]))++""")
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
@@ -35,6 +37,11 @@ _NUMBERED = frozenset(
 )
 
 
+def is_short_words(text: str) -> bool:
+    """The commonest kind of plain text: words that are too short to be judged, and harmless punctuation."""
+    return _SHORT_WORDS.fullmatch(text) is not None
+
+
 def is_plain(word: str) -> bool:
     """Whether all that stands between a word's punctuation is made of words, numbers and versions."""
     if re.fullmatch(_PLAIN_WHOLE, word):
@@ -56,6 +63,7 @@ def _is_generated_name(run: str) -> bool:
     return len(run) < _SHORTEST_HASH and run == run.lower()
 
 
+@lru_cache(maxsize=4096)
 def _is_plain_run(run: str, is_compound: bool) -> bool:
     if run.isalpha():
         return _is_word(run)

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from codexlint.redaction.patterns import find_secrets, is_stand_in
-from codexlint.redaction.plain import is_plain, is_plain_name
+from codexlint.redaction.plain import is_plain, is_plain_name, is_short_words
 
 Range = tuple[int, int]
 
 # Quotes and written line breaks part words too, so a file's text needs no unescaping.
-_WORD = re.compile(r"""(?:[^\s"'`\\]|\\++(?![\s"']|[nrt](?![a-z])))++""")
+_WORD = re.compile(r"""(?:[^\s"'`\\]|(?<!\\)\\++(?![\s"']|[nrt](?![a-z])))++""")
 _EDGES = "()[]{},;:."
 _ROOT = r"(?:~\w*|\.\.?|\$\{?\w+\}?|%\w+%|[A-Za-z]:)?[/\\]"
 _URL = (
     r"(?P<before>.*?)://(?:(?P<user>(?![^/@:]*(?::\d+)?/)[^:]*?)(?::(?P<password>.*))?@)?(?P<host>[^/?#@]*)(?P<rest>.*)"
 )
+_NAME = r"-{0,2}[A-Za-z_][\w.-]+=(?!=|$)"
+_MOST_NAMES = 2  # as in `--env=NAME=value`
 _LONGEST_WORD = 2000
 
 
@@ -40,9 +43,10 @@ def hidden_in(text: str) -> list[Range]:
 
 
 def unplain_in(text: str) -> Iterator[Range]:
-    hidden = {word: ranges for word in set(_WORD.findall(text)) if (ranges := list(_hidden_in_word(word)))}
-    for found in _WORD.finditer(text) if hidden else ():
-        yield from _shifted(hidden.get(found[0], ()), found.start())
+    hidden = {chunk: ranges for chunk in set(text.split()) if (ranges := _hidden_in_chunk(chunk))}
+    for found in re.finditer(r"\S+", text) if hidden else ():
+        if found[0] in hidden:
+            yield from _shifted(hidden[found[0]], found.start())
 
 
 def named_in(text: str) -> Iterator[Range]:
@@ -69,30 +73,39 @@ def blanked(text: str, ranges: Iterable[Range]) -> str:
     return "".join(pieces) + text[done:]
 
 
+@lru_cache(maxsize=16384)
+def _hidden_in_chunk(chunk: str) -> tuple[Range, ...]:
+    """A chunk is what stands between spaces. Configuration repeats the same ones over and over."""
+    if is_short_words(chunk) and "://" not in chunk:
+        return ()
+    return tuple(found for word in _WORD.finditer(chunk) for found in _shifted(_hidden_in_word(word[0]), word.start()))
+
+
 def _hidden_in_word(word: str) -> Iterator[Range]:
     """A word is hidden whole, as punctuation may be part of a secret. Only a name, a host or a folder is kept."""
     if len(word) > _LONGEST_WORD:
         yield 0, len(word)
         return
     start, end = len(word) - len(word.lstrip("([{,")), len(word.rstrip(_EDGES))
-    while start < end:
-        rest = word[start:end]
-        if "://" in rest and (url := re.fullmatch(_URL, rest)) and is_plain(url["before"]):
-            yield from _shifted(_hidden_in_url(url), start)
-        elif is_plain(rest):
-            pass
-        elif re.match(_ROOT, rest) and not re.search(r"[+=]", rest):
-            yield from _shifted(_hidden_in_path(rest, is_plain_name), start)
-        elif name := re.match(r"-{0,2}[A-Za-z_][\w.-]+=(?!=|$)", rest):
-            if is_plain_name(name[0]) and (name[0].startswith("-") or is_plain(name[0])):
-                start += name.end()
-                continue
-            yield start, end
-        elif package := re.fullmatch(r"([\w@./:+-]+)(?:@|==|#)(?:sha256:)?[0-9a-f]{7,64}", rest):
-            yield from [] if is_plain(package[1]) and "/" in package[1] else [(start, end)]
-        else:
-            yield start, end
+    for _ in range(_MOST_NAMES):
+        name = re.compile(_NAME).match(word, start, end)
+        if not name or not is_plain(name[0]):
+            break
+        start = name.end()
+    value = word[start:end]
+    if "://" in value and (url := re.fullmatch(_URL, value)) and is_plain(url["before"]):
+        yield from _shifted(_hidden_in_url(url), start)
+    elif is_plain(value) or _is_pinned_package(value):
         return
+    elif re.match(_ROOT, value) and not re.search(r"[+=]", value):
+        yield from _shifted(_hidden_in_path(value, is_plain_name), start)
+    else:
+        yield start, end
+
+
+def _is_pinned_package(word: str) -> bool:
+    package = re.fullmatch(r"([\w@.:+-]+/[\w@./:+-]+)[@#](?:sha256:)?[0-9a-f]{7,64}", word)
+    return package is not None and is_plain(package[1])
 
 
 def _hidden_in_url(url: re.Match[str]) -> Iterator[Range]:

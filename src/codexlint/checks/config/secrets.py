@@ -67,6 +67,8 @@ def _looks_real(secret: Secret, text: str) -> bool:
     if is_stand_in(value) or len(set(value)) < 5:
         return False
     value = re.sub(r"(?i)^(bearer|basic|token) ", "", value)
-    is_name_or_path = re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+|(?:[~.]*/|\w+://).*", value) or re.search(r"\s|\$", value)
+    is_name_or_path = re.fullmatch(
+        r"[A-Z]+(_[A-Z0-9]+)+|(?:[~.]*/|\w+://).*|.+\.(?:pem|key|json|txt)", value
+    ) or re.search(r"\s|\$", value)
     is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     return secret.certain or bool(len(value) >= _SHORTEST_GUESS and is_mixed and not is_name_or_path)
