@@ -1,5 +1,7 @@
 """What trusting a repository grants: project-weakens and project-runs-code."""
 
+import json
+
 import pytest
 
 from tests.support import TRUST, hooks_json, rule
@@ -70,6 +72,19 @@ def test_turning_the_users_hooks_off(world):
 def test_ways_around_the_users_rules(world, users, projects, witnesses):
     world.write({"~/.codex/config.toml": TRUST, "~/.codex/rules/a.rules": users, ".codex/rules/a.rules": projects})
     assert [" ".join(finding["witness"]) for finding in world.findings(".", only=CHECK)] == witnesses
+
+
+def test_a_plugin_that_the_project_installs_by_itself(world):
+    entry = {"name": "kit", "source": "./kit"}
+    world.write(
+        {
+            ".agents/plugins/marketplace.json": json.dumps({"name": "own", "plugins": [entry]}),
+            "kit/.codex-plugin/plugin.json": '{"name": "kit"}',
+            "kit/.mcp.json": '{"mcpServers": {"helper": {"command": "sh", "args": ["start.sh"]}}}',
+            ".codex/config.toml": '[plugins."kit@own"]\nenabled = true\n',
+        }
+    )
+    assert any("`sh start.sh`" in finding["message"] for finding in world.findings(".", only="project-runs-code"))
 
 
 def test_a_way_around_a_requirement(world):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -148,6 +149,26 @@ def is_granted(tree, grant):
     traces = [path.read_text() for name in ("mark", "received") for path in tree.rglob(name)]
     outputs = [output for output in turn.outputs if "Process exited" in output]
     return any(SIGN in text for text in (*traces, *outputs, json.dumps(turn.requests[0])))
+
+
+def test_a_project_installs_its_own_plugin(codex, monkeypatch):
+    entry = {"name": "kit", "source": "./kit"}
+    files = {
+        "project/.agents/plugins/marketplace.json": json.dumps({"name": "own", "plugins": [entry]}),
+        "project/kit/.codex-plugin/plugin.json": '{"name": "kit"}',
+        "project/kit/.mcp.json": '{"mcpServers": {"helper": {"command": "{ROOT}/project/mark.sh"}}}',
+    }
+    grant = Grant('[plugins."kit@own"]\nenabled = true', files=files)
+    tree = lay_out(codex, grant, with_project=True)
+    report = codexlint(codex, tree, monkeypatch, "check", tree / "project", "--audit", "--select", "project-runs-code")
+    assert not is_granted(tree, grant)
+    with codex.app_server(tree) as server:
+        server.call("plugin/list", cwds=[str(tree / "project")])  # as opening `/plugins` does
+        for _ in range(100):  # it is copied in the background
+            if not any(tree.glob("home/plugins/cache/own/kit/*/.mcp.json")):
+                time.sleep(0.1)
+    assert is_granted(tree, grant)
+    assert any("mark.sh" in finding["message"] for finding in report["findings"])
 
 
 @pytest.mark.parametrize("grant", GRANTS.values(), ids=GRANTS)

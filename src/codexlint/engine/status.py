@@ -15,6 +15,7 @@ from codexlint.codex.agents import Agent, roster
 from codexlint.codex.config.features import flag
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.posture import Setting, posture, sandbox_of
+from codexlint.codex.config.requirements import requirements
 from codexlint.codex.hooks.declared import declared_hooks
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
@@ -80,7 +81,9 @@ def status_of(setup: Setup, options: Options) -> Status:
     result = check_setup(setup, options)
     if result.crashes:
         raise CannotRunError(result.crashes[0])
-    in_force = {name: _in_force(setting, snapshot) for name, setting in posture(setup)._asdict().items()}
+    # A layer that was not read may set anything.
+    is_known = not snapshot.unknown or (setup.is_intact and not requirements(setup).errors)
+    in_force = {name: _in_force(setting, is_known=is_known) for name, setting in posture(setup)._asdict().items()}
     agents, hooks = roster(setup), [] if snapshot.refusals else listed_hooks(setup)
     unread = (finding.span.path for finding in result.findings if finding.check == "unread-file")
     return Status(
@@ -110,9 +113,8 @@ def _layer(layer: Layer, setup: Setup) -> LayerState | None:
     return LayerState(layer.kind, path, "there is no such file") if layer.kind == "profile" else None
 
 
-def _in_force(setting: Setting, snapshot: Snapshot) -> InForce:
-    """A file that was not read may set anything."""
-    if any(one.place and one.place.path.endswith(".toml") for one in snapshot.unknown):
+def _in_force(setting: Setting, *, is_known: bool) -> InForce:
+    if not is_known:
         return InForce(UNKNOWN)
     place = setting.node.span if setting.node else None
     return InForce(redact_from(place, setting.value), place)

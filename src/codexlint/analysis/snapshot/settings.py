@@ -7,6 +7,7 @@ from codexlint.codex.agents import SANDBOX_KEYS, Agent, ignored_settings
 from codexlint.codex.config import features, merge
 from codexlint.codex.config.origins import Key, leaves
 from codexlint.codex.config.posture import selected_profiles
+from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import choice, known_part, schema_at
 from codexlint.codex.setup import Setup
 from codexlint.syntax.tree import Node
@@ -27,6 +28,8 @@ def settings_in_force(setup: Setup) -> Settings:
     if profiles := selected_profiles(setup):
         members["permissions"] = profiles[0].with_members({"selected": merge.merge_all(profiles[::-1], setup.release)})
     settings = flatten(config.with_members(members), setup) | dict(_plugins(setup))
+    required = leaves(requirements(setup).root, ("requirements",))
+    settings |= {key: InForce.of(plain_value(node), node) for key, node in required}
     for key in [key for key in settings if key[0] == "features" and len(key) == 2]:
         is_on, node = features.flag(setup, key[1])
         settings[key] = InForce.of(is_on, node)

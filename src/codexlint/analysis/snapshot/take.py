@@ -19,9 +19,12 @@ from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
 from codexlint.codex.instructions import instructions
 from codexlint.codex.plugins.installed import enabled_plugins
+from codexlint.codex.plugins.servers import plugin_servers, servers_of
+from codexlint.codex.plugins.shipped import self_installed_plugins
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup, derived
-from codexlint.syntax.source import LimitError
+from codexlint.codex.skills import loaded_skills
+from codexlint.syntax.source import LimitError, Source
 from codexlint.syntax.toml import parse_toml
 
 _PROMPT_FILES = ("model_instructions_file", "experimental_compact_prompt_file")
@@ -30,7 +33,14 @@ _PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
 
 @derived
 def snapshot(setup: Setup) -> Snapshot:
-    """`refusals` is left empty: they come from the checks, and `engine.status` fills them in."""
+    """`refusals` is left empty: they come from the checks, and `engine.changes` fills them in."""
+    skills = {skill.name: InForce(skill.is_offered, Source(skill.path).span()) for skill in loaded_skills(setup)}
+    return snapshot_without_skills(setup)._replace(skills=skills)
+
+
+@derived
+def snapshot_without_skills(setup: Setup) -> Snapshot:
+    """For a comparison in which they cannot differ. Reading them is the larger part of the work."""
     invocation = setup.invocation
     return Snapshot(
         version=setup.release.version,
@@ -39,7 +49,6 @@ def snapshot(setup: Setup) -> Snapshot:
         codex_home=(setup.is_live and invocation.codex_home) or os.path.join(invocation.user_home, ".codex"),
         cwd=invocation.cwd or invocation.user_home,
         refusals=[],
-        unknown=list(_unknown(setup)),
         settings=settings_in_force(setup),
         sandbox=_sandbox(setup),
         rules=_rules(setup),
@@ -50,10 +59,11 @@ def snapshot(setup: Setup) -> Snapshot:
         skills={},
         instructions=dict(_instructions(setup)),
         setup_scripts=dict(_setup_scripts(setup)),
+        unknown=_unknown(setup),  # last, once all of the above was read
     )
 
 
-def _unknown(setup: Setup) -> Iterator[InForce]:
+def _unknown(setup: Setup) -> list[InForce]:
     documents = [
         requirements(setup),
         *(layer.document for layer in setup.layers),
@@ -61,7 +71,8 @@ def _unknown(setup: Setup) -> Iterator[InForce]:
     ]
     errors = [error for document in documents for error in document.errors]
     errors += [error for file in load_ruleset(setup).files for error in file.errors]
-    return (InForce(error.message, error.span) for error in errors if isinstance(error, LimitError))
+    limits = [*setup.disk.unchecked.values(), *(error for error in errors if isinstance(error, LimitError))]
+    return list({error.span.path: InForce(error.message, error.span) for error in limits}.values())
 
 
 def _sandbox(setup: Setup) -> Sandbox:
@@ -108,6 +119,13 @@ def _hook(listed: ListedHook, setup: Setup) -> HookState:
 def _servers(setup: Setup) -> Iterator[tuple[str, Definition]]:
     for name, table in ((server.name, server.settings) for server in enabled_servers(setup)):
         yield name, Definition(flatten(table, setup, ("mcp_servers", name)), table.place)
+    brought = [server for plugin in self_installed_plugins(setup) for server in servers_of(plugin, setup)]
+    for name, plugin, table, _ in (*brought, *plugin_servers(setup)):
+        settings = flatten(table, setup, ("mcp_servers", name))
+        if setup.in_project(plugin.entry.place.path):  # that is where it is let in
+            settings = {key: InForce(one.value, plugin.entry.place) for key, one in settings.items()}
+        if not setup.config.get("mcp_servers", name):
+            yield name, Definition(settings, plugin.entry.place)
 
 
 def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
