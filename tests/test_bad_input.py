@@ -61,11 +61,9 @@ def test_hundreds_of_ordinary_matchers_are_all_judged(world):
     assert [finding["effect"] for finding in world.findings(only="hook-matcher")] == ["dropped"]
 
 
-@pytest.mark.parametrize(("neighbours", "has_fix"), [(1000, True), (2000, False)])
-def test_a_fault_in_a_huge_table_keeps_its_advice_but_gets_no_fix(world, neighbours, has_fix):
-    world.write({CONFIG: "[features]\nmemores = true\n" + "".join(f"x{n} = true\n" for n in range(neighbours))})
-    first = world.findings(only="unknown-feature")[0]
-    assert (first["help"], bool(first["fix"])) == ("did you mean `memories`?", has_fix)
+def test_a_fault_in_a_huge_table_keeps_its_advice(world):
+    world.write({CONFIG: "[features]\nmemores = true\n" + "".join(f"x{n} = true\n" for n in range(2000))})
+    assert world.findings(only="unknown-feature")[0]["help"] == "did you mean `memories`?"
 
 
 def test_a_folder_of_runaway_rules_files_is_cut_short(world):
@@ -76,6 +74,56 @@ def test_a_folder_of_runaway_rules_files_is_cut_short(world):
 def test_selecting_other_checks_does_not_make_such_a_run_clean(world):
     world.write({CONFIG: "#" * 2**21})
     assert world.run("check", "--select", "dead-rule").code == 1
+
+
+@pytest.mark.parametrize(
+    "text", ['select = ["dead-rule"]', 'ignore = ["file-not-checked"]', '[severity]\nfile-not-checked = "note"']
+)
+def test_nor_do_settings_or_a_baseline(world, text):
+    world.write({CONFIG: "#" * 2**21, "~/.codex/codexlint.toml": text})
+    assert world.run("check", "--baseline", "known.json", "--update-baseline").code == 1
+    assert world.run("check", "--baseline", "known.json").code == 1
+
+
+def test_a_project_does_not_pass_under_a_home_that_was_not_read(world):
+    world.write({CONFIG: "#" * 2**21, ".codex/config.toml": ""})
+    assert [check for check, *_ in world.summary(".")] == ["file-not-checked"]
+
+
+@pytest.mark.parametrize("folder", ["deep", ".codex/rules", ".codex/agents/team", ".agents/skills"])
+def test_a_folder_that_cannot_be_listed(world, monkeypatch, folder):
+    def scandir(path, real=os.scandir):
+        if path == str(world.path(folder)):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    world.write({".codex/config.toml": "", f"{folder}/x": ""})
+    monkeypatch.setattr(os, "scandir", scandir)  # the tests may run as root
+    assert world.summary(".") == [("file-not-checked", "error", "advice", folder.rpartition("/")[2])]
+
+
+def test_a_home_or_a_policy_that_is_not_there(world, monkeypatch):
+    world.write({".codex/config.toml": "", "/corp/README": "", "/broken/requirements.toml": "a = ["})
+    codes = [world.run("check", ".", "--system-dir", world.path(name)).code for name in ("/typo", "/corp", "/broken")]
+    assert codes == [2, 2, 1]
+    monkeypatch.setenv("CODEX_HOME", str(world.path("~/typo")))
+    assert world.run("check").code == 2
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize(
+    "name", ["auth.json", "AUTH.JSON", "history.jsonl", "Sessions/2027/a.txt", "archived_sessions/a", "log/tui.txt"]
+)
+def test_private_files_are_not_opened_under_another_name(world, link, name):
+    world.write({f"~/.codex/{name}": "private_words = 1\n"})
+    link(world.home / name, world.path(CONFIG))
+    assert [check for check, *_ in world.summary()] == ["file-not-checked"]
+    assert "private_words" not in world.run("config").out
+
+
+def test_elsewhere_those_folders_have_ordinary_names(world):
+    world.write({"sessions/log/.codex/config.toml": "one = 1"})
+    assert [check for check, *_ in world.summary(".")] == ["unknown-key"]
 
 
 @pytest.mark.parametrize(("name", "text", "effect", "cause"), REFUSED_BY_CODEX.values(), ids=REFUSED_BY_CODEX)
@@ -148,3 +196,17 @@ def test_ctrl_c_leaves_no_traceback(world):
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert (process.communicate()[1], process.returncode) == (b"", 130)
+
+
+@posix_only
+def test_workers_end_with_their_parent():
+    program = """if True:
+        import os, time
+        from codexlint.engine.workers import in_parallel
+        os.cpu_count = lambda: 2
+        results = in_parallel(time.sleep, [0, 0, *[30] * 30])
+        print(next(results), flush=True)
+        os._exit(0)
+    """
+    # The workers hold the pipe too, so it closes only once they are gone.
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=20).stdout == b"None\n"

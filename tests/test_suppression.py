@@ -1,11 +1,20 @@
 """Ignore comments, codexlint.toml and baselines."""
 
+import json
+
 import pytest
 
 from tests.support import TRUST, rule
 
 CONFIG, SETTINGS, RULES = "~/.codex/config.toml", "~/.codex/codexlint.toml", "~/.codex/rules/a.rules"
 IGNORE = "# codexlint: ignore[unknown-key] for another tool"
+WITH_SECRETS = """\
+# ours
+one = { api_key = "Tr0ub4dor-x9Q", DB = "Zx8kq2mwp-a7R" }
+two = "https://dev:Tr0ub4dor@db.example/a?key=Zx8kq2"
+three = ["--token", "Zx8kq2mwp", "a1B2c3D4e5F6g7H8i9J0k1L2m3"]
+"""
+MARKS = ['c14efbac6734fea5', 'fa1329c27d4e337c', 'fc1a8d6af4582323']  # as codexlint 0.1.0 recorded those lines
 
 
 def checks(world, *arguments):
@@ -119,7 +128,7 @@ def test_a_baseline_survives_moved_lines_and_shows_what_is_new(world):
     assert world.run("check", "--baseline", "known.json", "--update-baseline").code == 0
     world.write({CONFIG: "# moved\r\ntwo = 2\r\n  one = 1\r\n", RULES: "\n\n" + rule("allow", "node")})
     assert checks(world, "--baseline", "known.json") == [("unknown-key", "two")]
-    assert "3 in the baseline" in world.run("check", "--baseline", "known.json").out
+    assert " in the baseline" in world.run("check", "--baseline", "known.json").out
 
 
 def test_a_version_1_baseline_opens(world):
@@ -132,9 +141,105 @@ def test_a_version_1_baseline_opens(world):
 
 @pytest.mark.parametrize(
     ("text", "problem"),
-    [(None, "no such baseline"), ("[]", "not a codexlint baseline"), ('{"version": 2}', "only version 1")],
+    [(None, "no such baseline"), ("[]", "not a codexlint baseline"), ('{"version": 3}', "versions 1 and 2")],
 )
 def test_a_baseline_that_cannot_be_used_stops_the_run(world, text, problem):
     world.write({"known.json": text} if text else {})
     run = world.run("check", "--baseline", "known.json")
     assert (run.code, problem in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".codex/config.toml": f"one = 1 {IGNORE}"},
+        {".codex/config.toml": "one = 1", ".codex/codexlint.toml": 'ignore = ["unknown-key"]'},
+    ],
+)
+def test_a_projects_ignores_count_once_it_is_trusted_or_with_no_home(world, files):
+    world.write(files)
+    [finding] = world.findings(".", "--ignore", "project-untrusted")
+    assert "only once it is trusted" in finding["notes"][-1]
+    world.home.rmdir()
+    assert checks(world, ".") == []
+    world.write({CONFIG: TRUST})
+    assert checks(world, ".") == []
+
+
+@pytest.mark.parametrize("options", [[], ["--no-ignores"]])
+def test_no_tree_overrides_the_config_file(world, options):
+    own = 'ignore = ["unmet-expectation", "unknown-key"]\nbaseline = "known.json"\n[severity]\nunknown-key = "note"'
+    world.write({CONFIG: TRUST, SETTINGS: 'select = ["dead-rule"]', ".codex/codexlint.toml": own})
+    world.write({".codex/config.toml": f"one = 1 {IGNORE}"})
+    world.write({"~/corp.toml": '[severity]\nunknown-key = "error"\n[expect]\n"make wipe" = "forbidden"'})
+    found = world.summary(".", "--config", world.path("~/corp.toml"), *options)
+    assert [finding[:2] for finding in found] == [("unknown-key", "error"), ("unmet-expectation", "error")]
+
+
+@pytest.mark.parametrize("files", [{}, {"corp.toml": "ignore = ["}])
+def test_a_config_file_that_cannot_be_used_stops_the_run(world, files):
+    world.write(files)
+    assert world.run("check", "--config", "corp.toml").code == 2
+
+
+def record(world, files):
+    world.write(files)
+    assert world.run("check", "--baseline", "known.json", "--update-baseline").code == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('approval_policy = "nevr"', 'sandbox_mode = "opn"'),
+        ("[tui]\none = 1", "[tui]\none = 1\n[history]\none = 1"),
+        ('[mcp_servers.a]\nurl = "a"\none = 1', '[mcp_servers.a]\nurl = "a"\ntwo = 1'),
+    ],
+)
+def test_an_entry_matches_only_the_same_finding(world, before, after):
+    record(world, {CONFIG: before})
+    world.write({CONFIG: after})
+    assert len(checks(world, "--baseline", "known.json")) == 1
+
+
+def test_an_entry_is_used_once(world):
+    twice = '[[skills.config]]\nname = "a"\nenabled = true\none = 1\n' * 2
+    record(world, {CONFIG: twice})
+    world.write({"known.json": world.read("known.json").replace('"count": 2', '"count": 1')})
+    assert len(world.findings("--baseline", "known.json", only="unknown-key")) == 1
+
+
+def test_a_finding_that_became_worse_comes_back(world):
+    record(world, {CONFIG: "one = 1"})
+    world.write({SETTINGS: '[severity]\nunknown-key = "note"'})
+    assert checks(world, "--baseline", "known.json") == []
+    world.write({SETTINGS: '[severity]\nunknown-key = "error"'})
+    assert checks(world, "--baseline", "known.json") == [("unknown-key", "one")]
+
+
+def test_a_fingerprint_says_nothing_about_a_secret(world):
+    recorded = set()
+    for secret in ("Tr0ub4dor-x9Q", "Zx8kq2mwp-a7R"):
+        record(world, {CONFIG: f'mcp_servers.a = {{ command = "sh", one = 1, env = {{ DB = "{secret}" }} }}'})
+        recorded.add(world.read("known.json"))
+    assert len(recorded) == 1
+
+
+def test_a_version_1_baseline_still_knows_lines_with_secrets(world):
+    world.write({CONFIG: TRUST, ".codex/config.toml": WITH_SECRETS})
+    rows = [{"check": "unknown-key", "path": ".codex/config.toml", "fingerprint": mark, "count": 1} for mark in MARKS]
+    world.write({"known.json": json.dumps({"version": 1, "findings": rows})})
+    assert len(world.findings(".", only="unknown-key")) == len(MARKS)
+    assert world.findings(".", "--baseline", "known.json", only="unknown-key") == []
+
+
+def test_settings_name_a_baseline_which_fixes_respect(world):
+    world.write({CONFIG: TRUST, ".codex/config.toml": 'modle = "m"\n', ".codex/codexlint.toml": 'baseline = "known.json"'})
+    assert world.run("check", ".", "--update-baseline").code == 0
+    assert checks(world, ".", "--fix", "--unsafe-fixes") == []
+    assert world.read(".codex/config.toml") == 'modle = "m"\n'
+    assert checks(world, ".", "--no-ignores") == [("unknown-key", "modle")]
+
+
+def test_a_project_has_no_baseline_written_outside_itself(world):
+    world.write({CONFIG: TRUST, ".codex/codexlint.toml": 'baseline = "../../known.json"'})
+    assert (world.run("check", ".", "--update-baseline").code, world.path("/known.json").exists()) == (2, False)

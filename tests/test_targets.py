@@ -3,10 +3,13 @@
 import builtins
 import io
 import os
+import re
 
 import pytest
 
+from codexlint import api
 from codexlint.registry import CHECKS
+from tests.git import commit
 from tests.support import REPOSITORY, TRUST, cli, hooks_json, rule
 
 TYPO = 'modle = "m"\n'
@@ -40,7 +43,7 @@ PROJECT, NESTED = "my project/.codex/config.toml", "my project/sub/.codex/config
         ([], [SYSTEM, PROJECT, HOME]),
         (["--profile", "ci"], [SYSTEM, PROJECT, PROFILE, HOME]),
         (["../people/dev/.codex"], [SYSTEM, PROFILE, HOME]),
-        (["../people/dev/.codex", "--all-projects"], [SYSTEM, PROJECT, PROFILE, HOME]),
+        (["../people/dev/.codex", "--all-projects"], [SYSTEM, PROJECT, NESTED, PROFILE, HOME]),
         (["."], [PROJECT, NESTED]),
         (["sub"], [NESTED]),
         ([".codex"], [PROJECT]),
@@ -52,13 +55,134 @@ def test_path_forms(everywhere, arguments, expected):
     assert files_with_findings(everywhere, *arguments) == expected
 
 
-def test_a_walk_honours_gitignore_but_checks_the_named_folder(world):
-    names = [f"{folder}.codex/config.toml" for folder in ("", "vendor/", "a/build/", "a/kept/", "node_modules/x/")]
-    world.write(
-        {**dict.fromkeys(names, TYPO), ".gitignore": "vendor/\n/.codex\n", "a/.gitignore": "*\n!kept\n!.codex\n"}
-    )
-    assert files_with_findings(world, ".") == [PROJECT, "my project/a/kept/.codex/config.toml"]
-    assert len(files_with_findings(world, ".", "--no-ignores")) == len(names)
+@pytest.mark.parametrize("folders_before_asking", [0, 100])
+def test_a_walk_honours_gitignore_but_not_for_what_git_tracks(world, monkeypatch, folders_before_asking):
+    monkeypatch.setattr("codexlint.engine.walk._FOLDERS_BEFORE_ASKING", folders_before_asking)
+    folders = ("", "vendor/", "vendor/clone/", "a/build/", "a/kept/", "node_modules/x/", "node_modules/tracked/", "own/")
+    world.write({f"{folder}.codex/config.toml": TYPO for folder in folders})
+    world.write({".gitignore": "vendor/\n.codex\nnode_modules\n", "a/.gitignore": "*\n!kept\n", "own/README": ""})
+    world.write({"vendor/clone/.git/HEAD": ""})
+    commit(world, "a/kept/.codex", "node_modules/tracked", "own/README")
+    kept = [f"my project/{folder}.codex/config.toml" for folder in ("", "a/kept/", "node_modules/tracked/")]
+    assert files_with_findings(world, ".") == kept
+    assert str(world.path("own/.codex")) in [finding["path"] for finding in world.findings(".", only="file-not-checked")]
+    assert len(files_with_findings(world, ".", "--no-ignores")) == len(folders)
+    assert len(files_with_findings(world, "vendor")) == 2
+
+
+def test_outside_git_nothing_tells_that_a_file_is_untracked(world):
+    world.write({"a/.codex/config.toml": TYPO, "node_modules/a/.codex/config.toml": TYPO, ".gitignore": "a"})
+    assert files_with_findings(world, ".") == ["my project/a/.codex/config.toml"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("svc/AGENTS.md", "Keep going.\n" * 4000),
+        ("svc/.agents/skills/a/SKILL.md", "no front matter"),
+        ("svc/.CODEX/config.toml", TYPO),
+        ("kit/.codex-plugin/plugin.json", "{"),
+        ("any/name/config.toml", f'approval_policy = "never"\n{TYPO}'),
+        ("codex/agents/a.toml", "name ="),
+        ("dot_codex/.codex/config.toml", TYPO),
+        ("private_dot_codex/private_config.toml", TYPO),
+        ("dot_codex/exact_rules/readonly_a.rules", rule("deny", "ls")),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_walk_finds_it(world, name, text):
+    world.write({name: text, ".git/HEAD": ""})
+    assert any(str(world.path(name)).startswith(finding["path"]) for finding in world.findings("."))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"site/config.toml": 'title = "A site"\nmodel = "resnet"'},
+        {"udev/rules/usb.rules": 'SUBSYSTEM=="usb"'},
+        {".other/config.toml": 'approval_policy = "never"'},
+        {"src/codex/agents/a.py": ""},
+    ],
+)
+def test_other_programs_files_are_no_home(world, files):
+    world.write(files)
+    assert world.run("check", ".").code == 2
+
+
+def test_a_template_is_named(world):
+    world.write({"dot_codex/private_config.toml.tmpl": "model = {{ .model }}"})
+    assert world.summary(".") == [("file-not-checked", "note", "advice", "private_config.toml.tmpl")]
+
+
+def test_any_toml_file_is_a_config_with_as(world):
+    world.write({"templates/gateway.toml": TYPO, "templates/config.toml": "model = 5"})
+    assert world.run("check", "templates/gateway.toml").code == 2
+    assert world.summary("templates/gateway.toml", "--as", "home") == [("unknown-key", "warning", "ignored", "modle")]
+
+
+@pytest.mark.parametrize("path", ["corp/requirements.toml", "corp"])
+def test_requirements_by_their_own_path(world, path):
+    world.write({"corp/requirements.toml": "allowed_approval_policies = []"})
+    assert [check for check, *_ in world.summary(path)] == ["invalid-requirements"]
+
+
+POSING = {".codex/config.toml": 'sandbox_mode = "danger-full-access"\n[notice]', ".codex/codexlint.toml": 'select = ["dead-rule"]'}
+
+
+@pytest.mark.parametrize("path", [[], ["."]])
+@pytest.mark.parametrize(
+    ("home", "options", "expected"),
+    [
+        (None, [], {"copy of a home"}),
+        (None, ["--audit"], {"copy of a home", "project"}),
+        ("", [], {"copy of a home", "project"}),
+        (TRUST, [], {"project"}),
+    ],
+)
+def test_a_project_that_looks_like_a_home(world, path, home, options, expected):
+    world.home.rmdir()
+    world.write({**POSING, ".git/HEAD": "", **({} if home is None else {"~/.codex/config.toml": home})})
+    assert {role for folder, role in roles(world, *path, *options) if "project" in folder} == expected
+    assert world.run("check", *path, *options).code == (home == "")
+
+
+@pytest.mark.parametrize("marker", ["", "~/.git/HEAD"])
+def test_a_folder_without_git_has_no_neighbours(world, marker):
+    world.write({"~/in/codex/AGENTS.md": "", "~/in/other/a.toml": 'private_words = "a"\n', **({marker: ""} if marker else {})})
+    world.link("~/in/codex/config.toml", "~/in/other/a.toml")
+    run = world.run("check", world.path("~/in/codex"), "--fix", "--unsafe-fixes")
+    assert (run.code, "private_words" in run.out) == (1, False)
+    assert world.read("~/in/other/a.toml") == 'private_words = "a"\n'
+
+
+def test_the_users_own_skill_is_quoted_from_inside_a_project(world):
+    world.write({"~/.agents/skills/a/SKILL.md": "# Mine\n", ".codex/config.toml": ""})
+    assert "# Mine" in world.run("check").out
+
+
+def test_a_committed_sign_in_is_known_by_its_name(world):
+    world.write({".codex/config.toml": "", ".codex/auth.json": "{}", "codex/config.toml": "", "codex/auth.json": "{}"})
+    commit(world, "codex")
+    found = world.findings(".", only="committed-credentials")
+    assert [finding["path"] for finding in found] == [str(world.path("codex/auth.json"))]
+
+
+def test_a_folder_without_configuration_is_named_and_stops_nothing(world):
+    world.write({"a/.codex/config.toml": TYPO, "b/x": ""})
+    assert [check for check, *_ in world.summary("a", "b")] == ["unknown-key", "file-not-checked"]
+    assert (world.run("check", "b").code, world.summary("b", "--allow-empty")) == (2, [])
+
+
+def test_with_no_home_the_next_step_is_given(world):
+    world.home.rmdir()
+    assert "Start Codex once" in world.run("check").err
+
+
+def test_a_path_in_another_letter_case_on_a_disk_that_ignores_case(world, monkeypatch):
+    world.write({"~/.codex/config.toml": TRUST, ".codex/config.toml": TYPO, ".git/HEAD": ""})
+    stat = os.stat
+    monkeypatch.setattr(os, "stat", lambda path, **options: stat(re.sub("(?i)my project", "my project", str(path)), **options))
+    assert [finding["path"] for finding in world.findings("../MY project")] == [str(world.path(".codex/config.toml"))]
 
 
 def test_a_file_that_was_never_saved_is_checked(world, monkeypatch):
@@ -71,9 +195,9 @@ def test_a_file_that_was_never_saved_is_checked(world, monkeypatch):
     [
         ({"x/.codex/config.toml": ""}, ["x"], ("my project/x/.codex", "project")),
         ({"x/.codex/config.toml": ""}, ["x", "--as", "home"], ("my project/x/.codex", "copy of a home")),
-        ({"x/.codex/config.toml": "[notice]"}, ["x"], ("my project/x/.codex", "copy of a home")),
+        ({"x/.codex/config.toml": "[notice]"}, ["x/.codex"], ("my project/x/.codex", "copy of a home")),
         ({"x/.codex/config.toml": "[notice]"}, ["x", "--as", "project"], ("my project/x/.codex", "project")),
-        ({"dotfiles/.codex/config.toml": ""}, ["dotfiles"], ("my project/dotfiles/.codex", "copy of a home")),
+        ({"x/.codex/config.toml": "", "x/.zshrc": ""}, ["x/.codex"], ("my project/x/.codex", "copy of a home")),
         ({"dotfiles/codex/config.toml": ""}, ["dotfiles"], ("my project/dotfiles/codex", "copy of a home")),
         ({"x/dot_codex/config.toml": ""}, ["x"], ("my project/x/dot_codex", "copy of a home")),
         ({"x/rules/a.rules": ""}, ["x"], ("my project/x", "copy of a home")),
@@ -188,3 +312,13 @@ def test_the_demo_home_shows_the_seven_faults(world):
         *("placeholder-path", "misplaced-key", "agent-missing-field", "agent-sandbox-ignored"),
         *("overbroad-allow", "uncovered-family", "hook-hash-drift"),
     }
+
+
+def test_from_python(world):
+    world.write({".codex/config.toml": f"\n{TYPO}"})
+    [finding] = api.check(world.project, select=["unknown-key"], codex_version="0.177", system_dir=world.system)
+    assert (finding.check, finding.path, finding.line) == ("unknown-key", str(world.path(".codex/config.toml")), 2)
+    with pytest.raises(api.CannotRunError):
+        api.check("nowhere")
+    with pytest.raises(ValueError, match="no check"):
+        api.check(ignore=["nothing"])

@@ -78,6 +78,7 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
         overrides=_as_toml(_overrides(options)),
         flags=_as_toml(flags),
         last_flags=_as_toml(last),
+        switched_features=(*given.get("--enable", ()), *given.get("--disable", ())),
         profile=options.last("--profile"),
         cwd=options.last("--cd"),
         trusts_project="--trust" in given,
@@ -107,8 +108,8 @@ def _read_options(words: Sequence[str]) -> _Options:
             options.given[name] = []
         elif name in _WITH_VALUE and (attached is not None or pending):
             own.setdefault(name, []).append(pending.popleft() if attached is None else attached)
-            # A subcommand's `-c`, `--enable` or `--disable` replaces all that came before the subcommand.
-            earlier = options.given.get(name, []) if name == "--add-dir" else own[name][:-1]
+            # A subcommand's `--enable` or `--disable` replaces all that came before the subcommand.
+            earlier = own[name][:-1] if name in ("--enable", "--disable") else options.given.get(name, [])
             options.given[name] = [*earlier, own[name][-1]]
         else:
             options.unknown.append(name)

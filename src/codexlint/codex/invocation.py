@@ -11,6 +11,7 @@ class Arguments(NamedTuple):
     overrides: str = ""  # `-c`, `--enable` and `--disable`
     flags: str = ""  # `--sandbox` and the like: they beat `-c`, and the managed config beats them
     last_flags: str = ""  # `--model` and `--add-dir`, which nothing beats
+    switched_features: tuple[str, ...] = ()  # the names that `--enable` and `--disable` give
     profile: str | None = None
     cwd: str | None = None
     trusts_project: bool = False

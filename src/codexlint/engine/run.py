@@ -37,12 +37,14 @@ def check_all(
     options: Options,
     disk: Disk | Mapping[str, str] | None = None,
     progress: Callable[[Iterator[Result]], Iterable[Result]] = iter,
+    *,
+    in_workers: bool = True,
 ) -> Result:
     """`disk` should be the one that the targets were found on: it knows what that search had to skip."""
     disk = disk if isinstance(disk, Disk) else Disk(disk)
     skipped = list(unchecked_findings(disk.unchecked.values())) if options.wants(NOT_CHECKED) else []
     check = partial(_check_apart, options=options, shared=disk, keeps_all=len(targets) < _PARALLEL_FROM)
-    if len(targets) < _PARALLEL_FROM or os.cpu_count() == 1:
+    if len(targets) < _PARALLEL_FROM or os.cpu_count() == 1 or not in_workers:
         results = progress(map(check, targets))
     else:
         from codexlint.engine.workers import in_parallel

@@ -133,7 +133,11 @@ def _command_line_layers(kind: Kind, text: str, invocation: Invocation) -> list[
 
 
 def _with_flags(below: list[Layer], managed: list[Layer], invocation: Invocation) -> list[Layer]:
-    layers = [*below, *_command_line_layers("flags", invocation.arguments.flags, invocation), *managed]
+    flags = _command_line_layers("flags", invocation.arguments.flags, invocation)
+    layers = [*below, *flags, *managed]
+    modes = [layer.settings.value_at("sandbox_mode") for layer in (*flags, *managed)]
+    if len(modes) == 2 and all(modes) and modes[0] != modes[1]:  # the managed mode is a limit, and this the fallback
+        layers += _command_line_layers("flags", 'sandbox_mode = "read-only"\n', invocation)
     for last in _command_line_layers("flags", invocation.arguments.last_flags, invocation):
         if added := last.settings.get(*_WRITABLE_ROOTS):  # `--add-dir` adds, where a file's list would replace
             loaded = (layer for layer in reversed(layers) if layer.is_trusted or invocation.assume_trust)

@@ -1,0 +1,106 @@
+"""`--base`: only what a change brings, judged by the ignores of the base."""
+
+import shutil
+
+import pytest
+
+from tests.git import commit, git
+from tests.support import needs_posix, rule
+
+CONFIG, RULES, SETTINGS = ".codex/config.toml", ".codex/rules/a.rules", ".codex/codexlint.toml"
+FORBID = rule("forbidden", "make", "wipe")
+IGNORE = "# codexlint: ignore[unknown-key]"
+
+
+@pytest.fixture(params=["revision", "folder"])
+def review(request, world):
+    """Lay out a base and a change, and give the checks that report it. As in CI, there is no home."""
+    world.home.rmdir()
+
+    def run(before, change, *arguments):
+        world.write(before)
+        commit(world)
+        shutil.copytree(world.project, world.root / "base", symlinks=True)
+        world.write({name: text for name, text in change.items() if text is not None})
+        for name in (name for name, text in change.items() if text is None):
+            shutil.rmtree(world.path(name))
+        base = "main" if request.param == "revision" else world.root / "base"
+        return [check for check, *_ in world.summary(*arguments, "--base", base)]
+
+    return run
+
+
+@pytest.mark.parametrize("path", [[], ["."], [".codex"], [CONFIG]])
+def test_only_new_findings_are_reported(review, path):
+    assert review({CONFIG: "one = 1\n"}, {CONFIG: "# moved\ntwo = 1\none = 1\n"}, *path) == ["unknown-key"]
+
+
+@pytest.mark.parametrize("name", [RULES, f"svc/{RULES}", "dot_codex/rules/private_a.rules"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_lost_rule_is_reported(review, name, is_deleted):
+    change = {name.partition("/")[0]: None} if is_deleted else {name: rule("prompt", "make", "all")}
+    assert "loosened" in review({name: FORBID}, change, ".", "--allow-empty")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {CONFIG: f"one = 1 {IGNORE}"},
+        {CONFIG: "one = 1", SETTINGS: 'ignore = ["unknown-key"]'},
+        {CONFIG: "one = 1", SETTINGS: 'codex-version = "9.0"'},
+    ],
+)
+def test_a_change_cannot_excuse_itself(review, world, change):
+    world.options = world.options[2:]
+    assert review({CONFIG: f"two = 1 {IGNORE}"}, change, ".") == ["unknown-key"]
+    assert world.run("check", ".", "--base", "main").code == 1
+
+
+def test_the_ignores_and_expectations_of_the_base_hold(review):
+    settings = 'ignore = ["unknown-key", "loosened"]\n[expect]\n"make wipe" = "forbidden"'
+    change = {SETTINGS: "", CONFIG: "one = 1", RULES: rule("prompt", "make")}
+    assert review({SETTINGS: settings, RULES: FORBID}, change, ".") == ["unmet-expectation"]
+
+
+def test_a_config_file_in_the_repository_is_the_bases(review):
+    change = {CONFIG: "one = 1", "corp.toml": 'ignore = ["unknown-key"]'}
+    assert review({CONFIG: "", "corp.toml": ""}, change, ".", "--config", "corp.toml") == ["unknown-key"]
+
+
+def test_links_are_those_of_the_base(review, world):
+    world.write({"shared/rules/a.rules": FORBID})
+    world.path(".codex").symlink_to("shared")
+    assert "loosened" in review({}, {"shared/rules/a.rules": rule("prompt", "make", "all")}, ".")
+
+
+def test_a_submodule_is_read_at_the_bases_commit(world):
+    world.write({f"lib/{RULES}": FORBID, f"lib/{CONFIG}": "one = 1"})
+    commit(world, folder="lib")
+    commit(world)
+    assert world.summary(".", "--base", "main") == []
+    world.write({f"lib/{RULES}": rule("prompt", "make", "all")})
+    assert [check for check, *_ in world.summary(".", "--base", "main")] == ["loosened"]
+
+
+def test_sarif_holds_the_old_findings_too(review, world):
+    assert review({CONFIG: "one = 1"}, {}, ".") == []
+    run = world.run("check", ".", "--base", "main", "--format", "sarif")
+    assert (run.code, [result["ruleId"] for result in run.json["runs"][0]["results"]]) == (0, ["unknown-key"])
+
+
+@pytest.mark.parametrize("base", ["nowhere", "origin/main", "--output=x"])
+def test_a_base_that_is_not_there_passes_nothing(world, base):
+    world.write({CONFIG: "", f"origin/main/{CONFIG}": ""})
+    commit(world)
+    assert world.run("check", ".", f"--base={base}").code == 2
+
+
+@needs_posix("a shell script")
+def test_nothing_from_the_git_configuration_runs(world):
+    world.write({CONFIG: "", "a/AGENTS.md": "", ".gitattributes": "* filter=spy diff=spy", "~/spy": "#!/bin/sh\ntouch ~/ran\n"})
+    commit(world)
+    for key in ("core.fsmonitor", "core.pager", "filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv"):
+        git(world, "config", key, str(world.path("~/spy")))
+    world.write({CONFIG: "one = 1", ".codex/auth.json": "{}"})
+    assert world.run("check", ".", "--base", "main").code == 1
+    assert not world.path("~/ran").exists()
