@@ -87,7 +87,7 @@ def test_nor_do_settings_or_a_baseline(world, text):
 
 def test_a_project_does_not_pass_under_a_home_that_was_not_read(world):
     world.write({CONFIG: "#" * 2**21, ".codex/config.toml": ""})
-    assert [check for check, *_ in world.summary(".")] == ["file-not-checked"]
+    assert [check for check, *_ in world.summary(".")] == ["file-not-checked", "project-untrusted"]
 
 
 @pytest.mark.parametrize("folder", ["deep", ".codex/rules", ".codex/agents/team", ".agents/skills"])
@@ -99,7 +99,9 @@ def test_a_folder_that_cannot_be_listed(world, monkeypatch, folder):
 
     world.write({".codex/config.toml": "", f"{folder}/x": ""})
     monkeypatch.setattr(os, "scandir", scandir)  # the tests may run as root
-    assert world.summary(".") == [("file-not-checked", "error", "advice", folder.rpartition("/")[2])]
+    assert world.summary(".", only="file-not-checked") == [
+        ("file-not-checked", "error", "advice", folder.rpartition("/")[2])
+    ]
 
 
 def test_a_home_or_a_policy_that_is_not_there(world, monkeypatch):
@@ -122,6 +124,7 @@ def test_private_files_are_not_opened_under_another_name(world, link, name):
 
 
 def test_elsewhere_those_folders_have_ordinary_names(world):
+    world.home.rmdir()
     world.write({"sessions/log/.codex/config.toml": "one = 1"})
     assert [check for check, *_ in world.summary(".")] == ["unknown-key"]
 

@@ -25,7 +25,7 @@ def review(request, world):
         for name in (name for name, text in change.items() if text is None):
             shutil.rmtree(world.path(name))
         base = "main" if request.param == "revision" else world.root / "base"
-        return [check for check, *_ in world.summary(*arguments, "--base", base)]
+        return [finding["check"] for finding in world.findings(*arguments, "--base", base)]
 
     return run
 
@@ -97,7 +97,9 @@ def test_a_base_that_is_not_there_passes_nothing(world, base):
 
 @needs_posix("a shell script")
 def test_nothing_from_the_git_configuration_runs(world):
-    world.write({CONFIG: "", "a/AGENTS.md": "", ".gitattributes": "* filter=spy diff=spy", "~/spy": "#!/bin/sh\ntouch ~/ran\n"})
+    world.write(
+        {CONFIG: "", "a/AGENTS.md": "", ".gitattributes": "* filter=spy diff=spy", "~/spy": "#!/bin/sh\ntouch ~/ran\n"}
+    )
     commit(world)
     for key in ("core.fsmonitor", "core.pager", "filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv"):
         git(world, "config", key, str(world.path("~/spy")))

@@ -14,7 +14,7 @@ one = { api_key = "Tr0ub4dor-x9Q", DB = "Zx8kq2mwp-a7R" }
 two = "https://dev:Tr0ub4dor@db.example/a?key=Zx8kq2"
 three = ["--token", "Zx8kq2mwp", "a1B2c3D4e5F6g7H8i9J0k1L2m3"]
 """
-MARKS = ['c14efbac6734fea5', 'fa1329c27d4e337c', 'fc1a8d6af4582323']  # as codexlint 0.1.0 recorded those lines
+MARKS = ["c14efbac6734fea5", "fa1329c27d4e337c", "fc1a8d6af4582323"]  # as codexlint 0.1.0 recorded those lines
 
 
 def checks(world, *arguments):
@@ -233,7 +233,9 @@ def test_a_version_1_baseline_still_knows_lines_with_secrets(world):
 
 
 def test_settings_name_a_baseline_which_fixes_respect(world):
-    world.write({CONFIG: TRUST, ".codex/config.toml": 'modle = "m"\n', ".codex/codexlint.toml": 'baseline = "known.json"'})
+    world.write(
+        {CONFIG: TRUST, ".codex/config.toml": 'modle = "m"\n', ".codex/codexlint.toml": 'baseline = "known.json"'}
+    )
     assert world.run("check", ".", "--update-baseline").code == 0
     assert checks(world, ".", "--fix", "--unsafe-fixes") == []
     assert world.read(".codex/config.toml") == 'modle = "m"\n'

@@ -58,14 +58,25 @@ def test_path_forms(everywhere, arguments, expected):
 @pytest.mark.parametrize("folders_before_asking", [0, 100])
 def test_a_walk_honours_gitignore_but_not_for_what_git_tracks(world, monkeypatch, folders_before_asking):
     monkeypatch.setattr("codexlint.engine.walk._FOLDERS_BEFORE_ASKING", folders_before_asking)
-    folders = ("", "vendor/", "vendor/clone/", "a/build/", "a/kept/", "node_modules/x/", "node_modules/tracked/", "own/")
+    folders = (
+        "",
+        "vendor/",
+        "vendor/clone/",
+        "a/build/",
+        "a/kept/",
+        "node_modules/x/",
+        "node_modules/tracked/",
+        "own/",
+    )
     world.write({f"{folder}.codex/config.toml": TYPO for folder in folders})
     world.write({".gitignore": "vendor/\n.codex\nnode_modules\n", "a/.gitignore": "*\n!kept\n", "own/README": ""})
     world.write({"vendor/clone/.git/HEAD": ""})
     commit(world, "a/kept/.codex", "node_modules/tracked", "own/README")
     kept = [f"my project/{folder}.codex/config.toml" for folder in ("", "a/kept/", "node_modules/tracked/")]
     assert files_with_findings(world, ".") == kept
-    assert str(world.path("own/.codex")) in [finding["path"] for finding in world.findings(".", only="file-not-checked")]
+    assert str(world.path("own/.codex")) in [
+        finding["path"] for finding in world.findings(".", only="file-not-checked")
+    ]
     assert len(files_with_findings(world, ".", "--no-ignores")) == len(folders)
     assert len(files_with_findings(world, "vendor")) == 2
 
@@ -126,7 +137,10 @@ def test_requirements_by_their_own_path(world, path):
     assert [check for check, *_ in world.summary(path)] == ["invalid-requirements"]
 
 
-POSING = {".codex/config.toml": 'sandbox_mode = "danger-full-access"\n[notice]', ".codex/codexlint.toml": 'select = ["dead-rule"]'}
+POSING = {
+    ".codex/config.toml": 'sandbox_mode = "danger-full-access"\n[notice]',
+    ".codex/codexlint.toml": 'select = ["dead-rule"]',
+}
 
 
 @pytest.mark.parametrize("path", [[], ["."]])
@@ -143,12 +157,14 @@ def test_a_project_that_looks_like_a_home(world, path, home, options, expected):
     world.home.rmdir()
     world.write({**POSING, ".git/HEAD": "", **({} if home is None else {"~/.codex/config.toml": home})})
     assert {role for folder, role in roles(world, *path, *options) if "project" in folder} == expected
-    assert world.run("check", *path, *options).code == (home == "")
+    assert bool(world.findings(*path, *options, only="project-weakens")) == (home == "")
 
 
 @pytest.mark.parametrize("marker", ["", "~/.git/HEAD"])
 def test_a_folder_without_git_has_no_neighbours(world, marker):
-    world.write({"~/in/codex/AGENTS.md": "", "~/in/other/a.toml": 'private_words = "a"\n', **({marker: ""} if marker else {})})
+    world.write(
+        {"~/in/codex/AGENTS.md": "", "~/in/other/a.toml": 'private_words = "a"\n', **({marker: ""} if marker else {})}
+    )
     world.link("~/in/codex/config.toml", "~/in/other/a.toml")
     run = world.run("check", world.path("~/in/codex"), "--fix", "--unsafe-fixes")
     assert (run.code, "private_words" in run.out) == (1, False)
@@ -168,6 +184,7 @@ def test_a_committed_sign_in_is_known_by_its_name(world):
 
 
 def test_a_folder_without_configuration_is_named_and_stops_nothing(world):
+    world.home.rmdir()
     world.write({"a/.codex/config.toml": TYPO, "b/x": ""})
     assert [check for check, *_ in world.summary("a", "b")] == ["unknown-key", "file-not-checked"]
     assert (world.run("check", "b").code, world.summary("b", "--allow-empty")) == (2, [])
@@ -181,7 +198,9 @@ def test_with_no_home_the_next_step_is_given(world):
 def test_a_path_in_another_letter_case_on_a_disk_that_ignores_case(world, monkeypatch):
     world.write({"~/.codex/config.toml": TRUST, ".codex/config.toml": TYPO, ".git/HEAD": ""})
     stat = os.stat
-    monkeypatch.setattr(os, "stat", lambda path, **options: stat(re.sub("(?i)my project", "my project", str(path)), **options))
+    monkeypatch.setattr(
+        os, "stat", lambda path, **options: stat(re.sub("(?i)my project", "my project", str(path)), **options)
+    )
     assert [finding["path"] for finding in world.findings("../MY project")] == [str(world.path(".codex/config.toml"))]
 
 

@@ -76,5 +76,5 @@ def check(
 def _plain(found: finding.Finding) -> Finding:
     span = found.span
     start, end = span.source.position(span.start), span.source.position(span.end)
-    said = found.help, found.notes, found.witness
-    return Finding(found.check, found.severity, found.effect, found.message, span.path, *start, *end, *said)
+    what = found.check, found.severity, found.effect, found.message
+    return Finding(*what, span.path, *start, *end, found.help, found.notes, found.witness)

@@ -33,7 +33,8 @@ def status(codex, tree, words, monkeypatch):
 )
 def test_the_sandbox_in_force(codex, files, words, monkeypatch):
     tree = codex.tree(files)
-    told = re.search(r"`sandbox_mode` is `([\w-]+)`", codex.run(tree, *words, "debug", "prompt-input").stdout)
+    offline = ["-c", "model_provider=lmstudio"]  # or Codex waits for OpenAI's list of models
+    told = re.search(r"`sandbox_mode` is `([\w-]+)`", codex.run(tree, *offline, *words, "debug", "prompt-input").stdout)
     assert status(codex, tree, words, monkeypatch)["settings"]["sandbox"]["value"] == told[1]
 
 

@@ -56,6 +56,7 @@ _OTHER_COMMANDS = (
 class _Options(NamedTuple):
     given: dict[str, list[str]]
     unknown: list[str]
+    commands: list[str]
 
     def last(self, name: str) -> str | None:
         return self.given.get(name, [None])[-1]
@@ -86,20 +87,23 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
         ignores_rules="--ignore-rules" in given,
         bypasses_hook_trust="--dangerously-bypass-hook-trust" in given,
         is_strict="--strict-config" in given,
+        is_interactive=options.commands[:1] in ([], ["resume"], ["fork"], ["agents"]),
         unknown=(*options.unknown, *("-c without KEY=VALUE" for text in overrides if "=" not in text.lstrip()[1:])),
     )
 
 
 def _read_options(words: Sequence[str]) -> _Options:
-    options, pending = _Options({}, []), deque(words)
+    options, pending = _Options({}, [], []), deque(words)
     own: dict[str, list[str]] = {}
-    has_positional = is_nested = False
+    has_positional = False
     while pending and (word := pending.popleft()) != "--":
         if word == "-" or not word.startswith("-"):
-            if word in _OTHER_COMMANDS and not is_nested and not has_positional:
+            if word in _OTHER_COMMANDS and not options.commands and not has_positional:
+                options.commands.append(word)
                 break
             if word in _SESSION_COMMANDS and not has_positional:
-                own, is_nested = {}, True
+                options.commands.append(word)
+                own = {}
             else:
                 has_positional = True
             continue

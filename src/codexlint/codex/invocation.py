@@ -19,6 +19,7 @@ class Arguments(NamedTuple):
     ignores_rules: bool = False
     bypasses_hook_trust: bool = False
     is_strict: bool = False
+    is_interactive: bool = False  # it starts the terminal interface, where the user can trust hooks
     unknown: tuple[str, ...] = ()  # options whose effect codexlint cannot tell
 
 
