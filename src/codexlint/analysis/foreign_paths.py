@@ -35,6 +35,10 @@ class ForeignPath(NamedTuple):
     def problem(self) -> str:
         return f"{code(self.text)} is {_DESCRIPTIONS[self.kind]}"
 
+    @property
+    def cause(self) -> str:
+        return f"{self.problem}, so what names it {'works for nobody else' if self.kind == 'personal' else 'fails'}"
+
     def advice(self, file: str, setup: Setup) -> str:
         if not self.is_home:
             return "write the real path"

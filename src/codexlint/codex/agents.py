@@ -56,7 +56,7 @@ class Agent(NamedTuple):
             return self.declaration.place
         assert self.file
         name = self.file.root.get("name")
-        return name.span if name else self.file.document.source.line(1)
+        return name.span if name else self.file.document.source.span()
 
 
 class Defect(NamedTuple):

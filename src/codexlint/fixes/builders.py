@@ -9,7 +9,7 @@ from codexlint.fixes import json_editor, text, toml_editor
 from codexlint.fixes.model import Action, Fix, Format, Intent
 from codexlint.syntax.source import Edit, ParseError, Source, Span
 from codexlint.syntax.tree import Document, KeyPath, Node
-from codexlint.wording import code
+from codexlint.wording import code, dotted, written
 
 
 class HasDocument(Protocol):
@@ -36,15 +36,44 @@ class _Tree(NamedTuple):
 _EDITORS = {"json": json_editor, "toml": toml_editor}
 
 
-def rename(file: File, path: KeyPath, name: str, *, evident: bool = False) -> Fix | None:
-    """Rename a key wherever it is written."""
+def rename(file: File, path: KeyPath, name: str, *, value: object = None, evident: bool = False) -> Fix | None:
+    """Rename a key wherever it is written, and give it another value if one is named."""
     tree, new = _Tree.of(file), (*path[:-1], name)
-    node = tree.root.get(*path)
+    editor, node = _EDITORS[tree.format], tree.root.get(*path)
     if node is None or node.key is None or tree.root.get(*new):
         return None
-    edits = [Edit(key, _EDITORS[tree.format].format_key(name, key)) for key in (node.key, *(node.mentions or ()))]
-    intents = tree.intent("remove", path), tree.intent("put", new, node.plain())
-    return from_edits(f"Rename to {code(name)}", edits, *intents, evident=evident)
+    title, edits = f"Rename to {code(name)}", [Edit(key, editor.format_key(name, key)) for key in _keys(node)]
+    if value is not None:
+        edits.append(Edit(node.span, editor.format_value(value)))
+        title = f"Write {code(f'{name} = {edits[-1].text}')}"
+    intents = tree.intent("remove", path), tree.intent("put", new, node.plain() if value is None else value)
+    return from_edits(title, edits, *intents, evident=evident)
+
+
+def join_keys(file: File, path: KeyPath) -> Fix | None:
+    """Write the last two keys of a TOML path as one: `mcp.servers` becomes `mcp_servers`."""
+    tree, name = _Tree.of(file), f"{path[-2]}_{path[-1]}"
+    outer, inner = tree.root.get(*path[:-1]), tree.root.get(*path)
+    if outer is None or inner is None or outer.style not in ("implied", "dotted") or len(outer.table) > 1:
+        return None
+    edits = [Edit(one._replace(end=other.end), name) for one, other in zip(_keys(outer), _keys(inner), strict=False)]
+    intents = tree.intent("remove", path[:-1]), tree.intent("put", (*path[:-2], name), inner.plain())
+    return from_edits(f"Write {code(name)}", edits, *intents, evident=True)
+
+
+def move(file: File, path: KeyPath, new: KeyPath, *, evident: bool = False) -> Fix | None:
+    """Put a value under another key, in any table."""
+    tree = _Tree.of(file)
+    node, title = tree.root.get(*path), f"Move it to {code(dotted(new))}"
+    if new[:-1] == path[:-1]:
+        return rename(file, path, str(new[-1]), evident=evident)
+    if node is None or node.entry is None or tree.root.get(*new):
+        return None
+    if tree.format == "json" and (*new[:-2], new[-1]) == path and not tree.root.get(*new[:-1]):
+        wrapped = Edit(node.entry, f"{json_editor.format_key(str(new[-2]))}: {{{node.entry.text}}}")
+        intents = tree.intent("remove", path), tree.intent("put", new[:-1], {new[-1]: node.plain()})
+        return from_edits(title, [wrapped], *intents, evident=evident)
+    return combine(title, remove(file, path, evident=evident), set_value(file, new, node.plain(), evident=evident))
 
 
 def set_value(file: File, path: KeyPath, value: object, *, evident: bool = False) -> Fix | None:
@@ -52,12 +81,12 @@ def set_value(file: File, path: KeyPath, value: object, *, evident: bool = False
     tree = _Tree.of(file)
     editor = _EDITORS[tree.format]
     depth = next(depth for depth in range(len(path), -1, -1) if tree.root.get(*path[:depth]))
-    node, written = tree.root.get(*path[:depth]), editor.format_value(value)
+    node, spelt = tree.root.get(*path[:depth]), editor.format_value(value)
     if node and depth == len(path):
-        title, edits = f"Write {code(written)}", [text.replace(node.span, written)] if node.style == "inline" else None
+        title, edits = f"Write {code(spelt)}", [text.replace(node.span, spelt)] if node.style == "inline" else None
     elif node and node.type == "table":
         title, edits = (
-            f"Set {code(f'{path[-1]} = {written}')}",
+            f"Set {code(f'{path[-1]} = {spelt}')}",
             editor.insert(tree.root, path[:depth], path[depth:], value),
         )
     else:
@@ -73,9 +102,9 @@ def append(file: File, path: KeyPath, value: object, *, evident: bool = False) -
         return set_value(file, path, [value], evident=evident)
     if array.type != "array" or array.style != "inline":
         return None
-    written = editor.format_value(value)
-    edits = text.append_item(array.span, editor.items(array), written)
-    return from_edits(f"Add {code(written)}", edits, tree.intent("append", path, value), evident=evident)
+    spelt = editor.format_value(value)
+    edits = text.append_item(array.span, editor.items(array), spelt)
+    return from_edits(f"Add {code(spelt)}", edits, tree.intent("append", path, value), evident=evident)
 
 
 def remove(file: File, path: KeyPath, *, evident: bool = False, still_holds: str = "") -> Fix | None:
@@ -94,6 +123,17 @@ def move_to_top(file: File, path: KeyPath, *, evident: bool = False) -> Fix | No
         return None
     title, edits = f"Move {code(str(new[0]))} above the first header", toml_editor.move_to_top(tree.root, path)
     return from_edits(title, edits, tree.intent("remove", path), tree.intent("put", new, node.plain()), evident=evident)
+
+
+def remove_header(file: File, name: str) -> Fix | None:
+    """Make the keys below a TOML file's first header its top level."""
+    tree = _Tree.of(file)
+    table = tree.root.get(name)
+    if table is None or table.type != "table" or table.style != "header" or table.mentions:
+        return None
+    members = (tree.intent("put", (key,), node.plain()) for key, node in table.table.items())
+    edits = text.remove_statements([table.span])
+    return from_edits(f"Delete {written(table.span)}", edits, tree.intent("remove", (name,)), *members, evident=True)
 
 
 def move_to_file(file: File, path: KeyPath, new_path: str, title: str) -> Fix | None:
@@ -143,3 +183,8 @@ def from_edits(
 ) -> Fix | None:
     """What the other builders end in."""
     return Fix(title, tuple(edits), intents, evident, still_holds) if edits else None
+
+
+def _keys(node: Node) -> list[Span]:
+    """Each place where a node's key is written, in the order of the text."""
+    return [node.place, *(node.mentions or ())]

@@ -17,10 +17,11 @@ from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.spelling import nearest
 from codexlint.syntax.source import Source
-from codexlint.syntax.tree import KeyPath, Node
+from codexlint.syntax.tree import Document, KeyPath, Node
 from codexlint.wording import code, listing, short_path, written
 
 _OTHER_NAMES = {
@@ -31,6 +32,7 @@ _OTHER_NAMES = {
     "description": ("desc", "summary"),
     "name": ("id", "agent_name"),
 }
+_LONGEST_DESCRIPTION = 200
 # Tables whose entries have a `name` or a `description` of their own.
 _HAVE_THEIR_OWN = {"name": ("mcp_servers", "model_providers", "skills"), "description": ("agents", "permissions")}
 
@@ -65,7 +67,8 @@ def agent_missing_field(setup: Setup) -> Iterator[Finding]:
             yield _absent(agent, absent, setup)
         if wrapped := [found for found in lookalikes if found.is_wrapped]:
             wrapper = wrapped[0].file.root.table[str(wrapped[0].path[0])]
-            yield _swallowed(wrapped, "delete that header")._replace(explains=wrapper.spans())
+            fix = builders.remove_header(wrapped[0].file, str(wrapped[0].path[0]))
+            yield _swallowed(wrapped, "delete that header")._replace(fix=fix, explains=wrapper.spans())
         for found in lookalikes:
             if not found.is_wrapped:
                 yield _lookalike(found)._replace(explains=found.node.spans())
@@ -75,7 +78,9 @@ def agent_missing_field(setup: Setup) -> Iterator[Finding]:
 def agent_dropped(setup: Setup) -> Iterator[Finding]:
     for defect in roster(setup).defects:
         if defect.kind == "nicknames":
-            yield refusal("agent", defect.span, defect.detail, "correct or delete it")
+            yield refusal("agent", defect.span, defect.detail, "correct or delete it")._replace(
+                fix=_without_nickname(defect)
+            )
         elif defect.kind == "no-file":
             yield from _no_file(defect, setup)
         elif defect.kind == "duplicate":
@@ -85,7 +90,8 @@ def agent_dropped(setup: Setup) -> Iterator[Finding]:
         elif defect.kind == "thread-names":
             message = "both names of the thread limit are set, so Codex drops every `[agents.NAME]` in this file"
             finding = Finding(defect.span, "error", "dropped", message, "delete `max_threads`")
-            yield finding._replace(related=related(defect.other, "the new name"))
+            fix = builders.remove(defect.agent.layer, ("agents", "max_threads"), evident=True)
+            yield finding._replace(related=related(defect.other, "the new name"), fix=fix)
     for link in doubling_links(setup):
         message = "this link leads to agents that Codex also finds without it, so it warns of duplicates"
         yield Finding(Source(link.path).span(), "warning", "advice", message, "delete the link")
@@ -98,7 +104,14 @@ def agent_shadowed(setup: Setup) -> Iterator[Finding]:
         if name in BUILT_IN_AGENTS:
             reach = ", also for spawns that name no agent" if name == "default" else ""
             message = f"this replaces Codex's built-in `{name}` agent{reach}"
-            yield Finding(agent.place, "note", "advice", message, "rename it if you want both")
+            yield Finding(
+                agent.place,
+                "note",
+                "advice",
+                message,
+                "rename it if you want both",
+                cause="these replace Codex's built-in agents",
+            )
         elif agent.layer.kind == "project" and name in users_own:
             message = f"this replaces the user's own {code(name)} agent in this project"
             hidden = related(users_own[name].place, "the user's")
@@ -110,13 +123,41 @@ def _no_file(defect: Defect, setup: Setup) -> Iterator[Finding]:
     node = agent.get("config_file")
     if node is None or node.string is None or not setup.can_look_up(path):
         return
-    advice = "a relative path starts at this file's folder, and `$HOME` is not expanded"
+    advice = "create it, or correct the path: a relative one starts at this file's folder, and `$HOME` is not expanded"
+    key = "agents", agent.name, "config_file"
     finding = refusal("agent", defect.span, f"there is no file {code(short_path(path, setup))}", advice)
     if meant := _meant_file(agent, setup):
         relative = os.path.relpath(meant, agent.layer.folder).replace(os.sep, "/")
-        fix = builders.set_value(agent.layer, ("agents", agent.name, "config_file"), relative, evident=True)
-        finding = finding._replace(help=f"start the path at this file's folder: {code(relative)}", fix=fix)
-    yield finding
+        fix = builders.set_value(agent.layer, key, relative, evident=True)
+        advice = f"start the path at this file's folder: {code(relative)}"
+        yield finding._replace(
+            help=advice, fix=fix, cause="these paths start at the wrong folder, so Codex drops the agents"
+        )
+    else:
+        fix = builders.remove(agent.layer, key, still_holds="this agent has no instructions or settings of its own")
+        cause = "these files are missing, so Codex drops their agents"
+        yield finding._replace(fix=fix if agent.get("description") else None, cause=cause)
+
+
+def _without_nickname(defect: Defect) -> Fix | None:
+    for document, table in _definitions(defect.agent):
+        key = (*table, "nickname_candidates")
+        nicknames = document.root.get(*key)
+        if nicknames and nicknames.span.source is defect.span.source:
+            spans = [item.span for item in nicknames.array]
+            is_one_of_several = len(spans) > 1 and defect.span in spans
+            return builders.remove(document, (*key, spans.index(defect.span)) if is_one_of_several else key)
+    return None
+
+
+def _definitions(agent: Agent) -> Iterator[tuple[Document, KeyPath]]:
+    """The tables that define an agent: its declaration, and its file."""
+    declarations = agent.layer.settings.table_at("agents")
+    yield from (
+        (agent.layer.document, ("agents", key)) for key in declarations if declarations[key] is agent.declaration
+    )
+    if agent.file:
+        yield agent.file.document, ()
 
 
 def _meant_file(agent: Agent, setup: Setup) -> str | None:
@@ -192,7 +233,21 @@ def _absent(agent: Agent, fields: list[str], setup: Setup) -> Finding:
     if _is_no_agent(agent.file):
         advice = "every .toml file below `agents` counts as an agent: move this one out"
         return finding._replace(help=advice, explains=agent.file.root.spans())
-    return finding
+    return finding._replace(fix=_with_stand_ins(agent, agent.file, fields))
+
+
+def _with_stand_ins(agent: Agent, file: ConfigFile, fields: list[str]) -> Fix | None:
+    """The file's name will do for a name, and the start of the instructions for a description."""
+    instructions = str(file.root.value_at("developer_instructions") or "").strip()
+    stand_ins = {
+        "name": os.path.splitext(os.path.basename(file.path))[0],
+        "description": instructions.partition("\n")[0].partition(". ")[0].strip("# \r")[:_LONGEST_DESCRIPTION],
+    }
+    if not all(map(stand_ins.get, fields)):
+        return None
+    document, table = next(_definitions(agent))
+    additions = (builders.set_value(document, (*table, field), stand_ins[field]) for field in fields)
+    return builders.combine(f"Add {listing(map(code, fields))}", *additions)
 
 
 def _lookalike(found: Lookalike) -> Finding:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from codexlint.checks.support.files import checked_files, config_files
 from codexlint.checks.support.suggestion_limit import with_suggestions
+from codexlint.checks.support.suggestions import would_pass
 from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.features import ALIASES, switch
 from codexlint.codex.history import newer_tables, older_tables
@@ -56,7 +57,8 @@ def deprecated_setting(setup: Setup) -> Iterator[Finding]:
     for file in config_files(setup):
         if (node := file.root.get("tools", "web_search")) and node.type == "boolean":
             message = "a boolean `web_search` under `[tools]` does nothing"
-            yield Finding(node.place, "warning", "ignored", message, _WEB_SEARCH_ADVICE, schema_dependent=True)
+            fix = builders.remove(file, ("tools", "web_search"), still_holds="the top-level `web_search` decides")
+            yield Finding(node.place, "warning", "ignored", message, _WEB_SEARCH_ADVICE, fix=fix, schema_dependent=True)
         if node := file.root.get("experimental_use_unified_exec_tool"):
             yield Finding(node.place, "note", "advice", "this setting is deprecated", "use `features.unified_exec`")
         if (node := file.root.get("approval_policy")) and node.value == "on-failure":
@@ -73,7 +75,8 @@ def unstable_feature(setup: Setup) -> Iterator[Finding]:
         if feature and feature.stage == "under development" and state and state.value:
             message = f"the feature {code(name)} is under development, so Codex warns at every start"
             advice = "turn it off, or set `suppress_unstable_features_warning = true`"
-            yield Finding(node.place, "note", "advice", message, advice, schema_dependent=True)
+            cause = "these features are under development, so Codex warns at every start"
+            yield Finding(node.place, "note", "advice", message, advice, cause=cause, schema_dependent=True)
 
 
 def _flags(setup: Setup) -> Iterator[WrittenFlag]:
@@ -84,17 +87,18 @@ def _flags(setup: Setup) -> Iterator[WrittenFlag]:
 
 
 def _suggestion(flag: WrittenFlag, setup: Setup) -> tuple[str, Fix | None]:
-    if later := next((table for table in newer_tables(setup.release) if flag.name in table.features), None):
+    file, name, _ = flag
+    if later := next((table for table in newer_tables(setup.release) if name in table.features), None):
         return f"Codex {later.version} knows it: upgrade, or delete it", None
-    if earlier := next((table for table in older_tables(setup.release) if flag.name in table.features), None):
+    if earlier := next((table for table in older_tables(setup.release) if name in table.features), None):
         return f"delete it; it was removed after Codex {earlier.version}", builders.remove(
-            flag.file, flag.path, evident=True
+            file, flag.path, evident=True
         )
     features = setup.release.table.features
-    current = [name for name, feature in features.items() if feature.stage not in ("removed", "alias")]
-    if guess := nearest(flag.name, current):
-        return f"did you mean `{guess.word}`?", builders.rename(flag.file, flag.path, guess.word, evident=guess.is_sure)
-    return "delete it; `codex features list` shows the real ones", None
+    guess = nearest(name, [known for known, feature in features.items() if feature.stage not in ("removed", "alias")])
+    if guess and would_pass(file, flag.path, ("features", guess.word), flag.node, setup):
+        return f"did you mean `{guess.word}`?", builders.rename(file, flag.path, guess.word, evident=guess.is_sure)
+    return "delete it; `codex features list` shows the real ones", builders.remove(file, flag.path)
 
 
 def _deprecated_flag(flag: WrittenFlag, setup: Setup) -> Finding | None:
@@ -108,7 +112,8 @@ def _deprecated_flag(flag: WrittenFlag, setup: Setup) -> Finding | None:
     if feature.stage == "removed" and name not in _SUCCESSORS:
         message = f"the feature flag `{name}` was retired, so setting it changes nothing"
         fix = builders.remove(file, flag.path, evident=True)
-        return Finding(node.place, "note", "ignored", message, "delete it", fix=fix, schema_dependent=True)
+        cause = "these feature flags were retired, so setting them changes nothing"
+        return Finding(node.place, "note", "ignored", message, "delete it", fix=fix, cause=cause, schema_dependent=True)
     advice = _SUCCESSORS.get(name, "delete it")
     return Finding(node.place, "note", "advice", f"the feature `{name}` is deprecated", advice)
 

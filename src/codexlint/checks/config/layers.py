@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.files import config_files
 from codexlint.checks.support.findings import anchor, refusal, related
-from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX, Layer
+from codexlint.codex.config.config_file import ConfigFile
+from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX, Layer, is_profile_name
 from codexlint.codex.disk import is_within
 from codexlint.codex.paths import is_anchored, is_for_another_system, resolve, trust_key
 from codexlint.codex.project import Project
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding, Severity
+from codexlint.finding import Finding
+from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.wording import code, dotted, listing, short_path
@@ -29,7 +32,7 @@ _ADVICE = {
 _MOVE_HOME = "move it to the user's config.toml"
 
 
-@check("legacy-profile", "warning")
+@check("legacy-profile", "warning", has_fix=True)
 def legacy_profile(setup: Setup) -> Iterator[Finding]:
     return (finding._replace(schema_dependent=True) for finding in _old_profiles(setup))
 
@@ -43,7 +46,7 @@ def missing_profile(setup: Setup) -> Iterator[Finding]:
             yield Finding(layer.document.source.span(), "warning", "ignored", message, advice)
 
 
-@check("project-key-ignored", "warning")
+@check("project-key-ignored", "warning", has_fix=True)
 def project_key_ignored(setup: Setup) -> Iterator[Finding]:
     for layer in setup.layers:
         if layer.kind != "project":
@@ -52,7 +55,7 @@ def project_key_ignored(setup: Setup) -> Iterator[Finding]:
         xaa = layer.settings.get("features", "use_xaa")
         if xaa and xaa.value is True and "use_xaa" in setup.release.table.features:
             finding = refusal("config", xaa.place, "a project may not turn `use_xaa` on", _MOVE_HOME)
-            yield finding._replace(schema_dependent=True)
+            yield finding._replace(fix=builders.remove(layer, ("features", "use_xaa")), schema_dependent=True)
 
 
 @check("project-untrusted", "warning")
@@ -75,21 +78,40 @@ def trust_entry_mismatch(setup: Setup) -> Iterator[Finding]:
                 continue
             is_plain = meant != key and is_anchored(key) and "*" not in key
             advice = f"write {code(meant)}" if is_plain else "write each project's exact real path"
-            yield Finding(entry.place, "note", "ignored", f"this entry matches no folder: {reason}", advice)
+            message, cause = f"this entry matches no folder: {reason}", "these trust entries match no folder"
+            yield Finding(entry.place, "note", "ignored", message, advice, cause=cause)
 
 
 def _old_profiles(setup: Setup) -> Iterator[Finding]:
     if (selector := setup.config.get("profile")) and selector.string is not None:
-        advice = f"delete it, and start Codex with {code('--profile ' + selector.string)}"
-        yield refusal("config", selector.place, "the `profile` setting is no longer supported", advice)
+        option = code(f"--profile {selector.string}")
+        problem, advice = "the `profile` setting is no longer supported", f"delete it, and start Codex with {option}"
+        layer = next(layer for layer in reversed(setup.layers) if layer.settings.get("profile"))
+        fix = builders.remove(layer, ("profile",), still_holds=f"that profile's settings apply only with {option}")
+        yield refusal("config", selector.place, problem, advice)._replace(fix=fix)
     for file in config_files(setup):
         for name, table in file.root.table_at("profiles").items():
             header = code(f"[{dotted(('profiles', name))}]")
-            advice = f"move its settings to the top level of {code(name + PROFILE_SUFFIX)}"
+            advice, fix = _to_own_file(file, name, setup)
             if name == setup.invocation.profile and not file.path.endswith(PROFILE_SUFFIX):
-                yield refusal("config", table.place, f"{header} clashes with {code('--profile ' + name)}", advice)
+                finding = refusal("config", table.place, f"{header} clashes with {code('--profile ' + name)}", advice)
             else:
-                yield Finding(table.place, "warning", "ignored", f"Codex no longer applies {header} tables", advice)
+                message, cause = f"Codex no longer applies {header}", "Codex no longer applies `[profiles.NAME]` tables"
+                finding = Finding(table.place, "warning", "ignored", message, advice, cause=cause)
+            yield finding._replace(fix=fix)
+
+
+def _to_own_file(file: ConfigFile, name: str, setup: Setup) -> tuple[str, Fix | None]:
+    if not is_profile_name(name):
+        return f"move its settings to a `NAME{PROFILE_SUFFIX}`; a name takes only letters, digits, `-` and `_`", None
+    file_name, layer = name + PROFILE_SUFFIX, setup.layer_of(file.path)
+    advice = f"move its settings to the top level of {code(file_name)} in the Codex home"
+    if layer is None or layer.kind != "home":
+        return advice, None
+    path = os.path.join(layer.folder, file_name)
+    if setup.disk.exists(path):
+        return f"{code(file_name)} has taken its place: move what that lacks into it, and delete this table", None
+    return advice, builders.move_to_file(file, ("profiles", name), path, f"Move it to {code(file_name)}")
 
 
 def _dropped_keys(layer: Layer) -> Iterator[Finding]:
@@ -98,9 +120,18 @@ def _dropped_keys(layer: Layer) -> Iterator[Finding]:
         node = layer.document.root.get(*path)
         if node is None or node.value == {}:
             continue
-        severity: Severity = "note" if node.plain() == _DEFAULTS.get(path[0]) else "warning"
-        message = f"Codex ignores {code(dotted(path))} here: {reason}"
-        yield Finding(node.place, severity, "ignored", message, _ADVICE.get(path[0], _MOVE_HOME))
+        name, is_default = code(dotted(path)), node.plain() == _DEFAULTS.get(path[0])
+        message = f"Codex ignores {name} here: {reason}"
+        if is_default:
+            fix = builders.remove(layer, path, evident=True)
+            yield Finding(node.place, "note", "ignored", message, "delete it; it is the default anyway", fix=fix)
+        else:
+            fix = builders.remove(layer, path, still_holds=f"{name} counts only in the user's own config")
+            advice, cause = (
+                _ADVICE.get(path[0], _MOVE_HOME),
+                "Codex takes these settings only from the user's own config",
+            )
+            yield Finding(node.place, "warning", "ignored", message, advice, fix=fix, cause=cause)
 
 
 def _untrusted(layer: Layer, project: Project, setup: Setup) -> Iterator[Finding]:

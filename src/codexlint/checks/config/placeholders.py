@@ -23,12 +23,11 @@ from codexlint.syntax.tree import KeyPath, Node
 
 _PROSE_KEY = r"(?i)(?:description|instructions|prompt|_text|_context|message|policy|justification|comment|matcher)$"
 _SCRIPT = r"\.(?:py|sh|bash|zsh|[cm]?js|ts|rb|pl|ps1)\b"
-_MOST_FIXES = 100  # in one round of fixing; each costs a look at the whole table around it
 _WINDOWS_COMMANDS = ("commandWindows", "command_windows")
 
 
 class Value(NamedTuple):
-    """A string setting with a stranger's path in it."""
+    """A string setting with a foreign path in it."""
 
     file: ConfigFile
     path: KeyPath
@@ -41,9 +40,10 @@ def placeholder_path(setup: Setup) -> Iterator[Finding]:
     for rules in own_files(setup):
         if may_hold_any(rules.source.text):
             yield from placeholders_in_rules(rules, setup)
-    for count, value in enumerate(_values(setup)):
-        fix = _fix(value, setup) if count < _MOST_FIXES else None
-        yield _consequence(value, setup)._replace(fix=fix, explains=(value.node.span,))
+    for value in _values(setup):
+        finding = _consequence(value, setup)
+        cause = value.foreign.cause if finding.severity == "warning" else ""
+        yield finding._replace(fix=_fix(value, setup), cause=cause, explains=(value.node.span,))
     for file in checked_files(setup):
         yield from _in_permissions(file, setup)
         yield from _in_trust_entries(file, setup)

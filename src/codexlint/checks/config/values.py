@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from codexlint.checks.support.files import checked_files
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
 from codexlint.checks.support.suggestion_limit import with_suggestions
+from codexlint.checks.support.suggestions import would_pass
 from codexlint.codex.agents import agent_files
 from codexlint.codex.config.config_file import ConfigFile, Role, is_certain
 from codexlint.codex.config.constraints import Topic, Violation, built_in_providers, violations
@@ -32,7 +33,18 @@ _TYPE_WORDS = {
     "table": "a table",
     "null": "null",
 }
-_SYNONYMS = {"full-access": "danger-full-access", "chat": "responses", "apikey": "api", "off": "none"}
+# What other words, in lower case, most likely stand for. The first that a setting offers is taken.
+_SYNONYMS = {
+    "full-access": ("danger-full-access",),
+    "chat": ("responses",),
+    "apikey": ("api",),
+    "true": ("live",),
+    **dict.fromkeys(("off", "false", "none", "disabled"), ("none", "disabled")),
+    **dict.fromkeys(("ask", "prompt", "always"), ("on-request", "prompt")),
+    **dict.fromkeys(("workspace", "write", "read-write"), ("workspace-write",)),
+    "read": ("read-only",),
+}
+_BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 # Codex reads these to find the project, so what a project then puts over them comes too late.
 _READ_BEFORE_PROJECTS = ("projects", "project_root_markers")
 
@@ -68,7 +80,7 @@ def invalid_provider(setup: Setup) -> Iterator[Finding]:
         guess = nearest(chosen.string, defined)
         advice = f"did you mean {code(guess.word)}?" if guess else "define it under `[model_providers]`"
         finding = refusal("config", chosen.span, f"there is no provider {written(chosen.span)}", advice)
-        yield finding._replace(schema_dependent=True)
+        yield unless_home_supplies(finding._replace(schema_dependent=True), setup)
 
 
 def _failing_server(name: str, server: Node) -> Iterator[Finding]:
@@ -191,7 +203,8 @@ def _repair(file: ConfigFile, found: Mismatch, setup: Setup) -> tuple[str, Fix |
     """Better advice than the list of valid values, and a fix, where the intent shows."""
     if file.role in ("config", "agent") and (version := _release_that_takes(found, setup)):
         return f"Codex {version} takes this, and {setup.release.table.version} does not", None
-    if key := _meant_key(file, found):
+    key = _meant_key(file, found)
+    if key and would_pass(file, found.path, (*found.path[:-1], key.word), found.node, setup):
         return f"did you mean `{key.word}`?", builders.rename(file, found.path, key.word, evident=key.is_sure)
     if value := _meant_value(found):
         fix = builders.set_value(file, found.path, value.word, evident=value.is_sure)
@@ -217,10 +230,13 @@ def _meant_key(file: ConfigFile, found: Mismatch) -> Guess | None:
 
 
 def _meant_value(found: Mismatch) -> Guess | None:
-    text, offered = found.node.string, found.schema.offered
-    if text is None or not offered:
+    node, offered = found.node, found.schema.offered
+    if node.type not in ("string", "boolean") or not offered:
         return None
-    return Guess(_SYNONYMS[text], is_sure=False) if _SYNONYMS.get(text) in offered else nearest(text, offered)
+    text = str(node.value)
+    guess = nearest(text, offered) if node.string else None
+    synonym = next((word for word in _SYNONYMS.get(text.lower(), ()) if word in offered), None)
+    return guess if synonym is None or (guess and guess.is_sure) else Guess(synonym, is_sure=False)
 
 
 def _coerced(found: Mismatch) -> object:
@@ -229,11 +245,12 @@ def _coerced(found: Mismatch) -> object:
         return None
     node, wanted = found.node, found.schema.types
     text = node.string or ""
-    if "boolean" in wanted and text in ("true", "false"):
-        return text == "true"
+    if "boolean" in wanted and node.type in ("string", "integer") and str(node.value).lower() in _BOOLEANS:
+        return _BOOLEANS[str(node.value).lower()]
     is_whole = node.type == "float" and node.value.is_integer() and abs(node.value) < 1e15
     if "integer" in wanted and (is_whole or re.fullmatch(r"[0-9]{1,15}", text)):
         return int(node.value)
     if "string" in wanted and node.type in ("integer", "boolean") and found.path[-2:-1] in (("env",), ("set",)):
         return node.span.text
-    return [text] if "array" in wanted and re.fullmatch(r"[^\s,]+", text) else None
+    takes_strings = found.schema.items is not None and "string" in found.schema.items.types
+    return [text] if takes_strings and re.fullmatch(r"[^\s,]+", text) else None

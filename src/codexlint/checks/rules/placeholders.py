@@ -107,9 +107,18 @@ def _findings(foreign: ForeignPath, uses: list[Use], setup: Setup) -> Iterator[F
 def _finding(foreign: ForeignPath, span: Span, setup: Setup, *, is_allow: bool) -> Finding:
     advice = foreign.advice(span.path, setup)
     if foreign.kind == "personal":
-        return Finding(span, "warning", "advice", f"{foreign.problem}, so this rule works for nobody else", advice)
+        return Finding(
+            span,
+            "warning",
+            "advice",
+            f"{foreign.problem}, so this rule works for nobody else",
+            advice,
+            cause=foreign.cause,
+        )
     if is_allow:
-        return Finding(span, "warning", "ignored", f"{foreign.problem}, so this rule never applies", advice)
+        return Finding(
+            span, "warning", "ignored", f"{foreign.problem}, so this rule never applies", advice, cause=foreign.cause
+        )
     cost = "does not protect your home folder" if foreign.is_home else "protects nothing"
     return Finding(span, "error", "ignored", f"{foreign.problem}, so this rule {cost}", advice)
 
