@@ -35,7 +35,7 @@ OLDEST = ("--codex-version", "0.144.6")
             "name",
             "`name`, `description` and `developer_instructions` are below `[agent]`, not at the top level",
         ),
-        ('[project]\nname = "x"\n', "[project]", "`name`, `description` and `developer_instructions` are missing"),
+        ('[project]\nname = "x"\n', "helper.toml", "`name`, `description` and `developer_instructions` are missing"),
     ],
 )
 def test_a_missing_field_is_one_finding(world, text, pointed, problem):

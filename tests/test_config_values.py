@@ -157,15 +157,17 @@ def test_a_named_file_that_is_no_good(world, key, text, fault):
         ('sandbox_mode = "read_only"', 'sandbox_mode = "read-only"'),
         ('hide_agent_reasoning = "true"', "hide_agent_reasoning = true"),
         ("model_context_window = 1e5", "model_context_window = 100000"),
+        ('hide_agent_reasoning = "No"', "hide_agent_reasoning = false"),
         (STDIO + "env = { PORT = 80 }", STDIO + 'env = { PORT = "80" }'),
         (STDIO + 'args = "--stdio"', STDIO + 'args = ["--stdio"]'),
         (STDIO + 'args = "--port 80"', None),
-        ('sandbox_mode = "danger_full_access"', None),
+        ('approval_policy = "ask"', 'approval_policy = "on-request"'),
+        ("web_search = false", 'web_search = "disabled"'),
     ],
 )
 def test_fixes(world, before, after):
     world.write({CONFIG: before})
-    world.run("check", "--fix")
+    world.run("check", "--fix", "--unsafe-fixes")
     assert world.read(CONFIG) == (after or before)
 
 

@@ -42,7 +42,7 @@ def test_a_safe_fix_brings_no_allow_into_force(world, decision, is_fixed):
 def test_an_accidental_escape(world, written, fixed):
     world.write({CONFIG: f"[mcp_servers.a]\ncommand = {written}\n"})
     assert world.summary(only="accidental-escape") == [("accidental-escape", "warning", "ignored", written)]
-    world.run("check", "--fix")
+    world.run("check", "--fix", "--unsafe-fixes")
     assert world.read(CONFIG) == f"[mcp_servers.a]\ncommand = {fixed}\n"
 
 
@@ -56,3 +56,19 @@ def test_an_accidental_escape_in_a_rule(world, written):
 def test_escapes_that_are_meant(world, written):
     world.write({CONFIG: f"developer_instructions = {written}\n"})
     assert world.summary() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "named"),
+    [
+        (CONFIG, '{\n  "model": "m",\n  "tui": {}\n}\n', "this is JSON"),
+        (CONFIG, "\0" * 500, "nothing but NUL bytes"),
+        ("~/.codex/hooks.json", "\0" * 500, "nothing but NUL bytes"),
+        (CONFIG, 'model = "m"\n' + "\0" * 500, "much of the file is NUL bytes"),
+        (CONFIG, 'model = "m"\n'.encode("utf-16-le"), "UTF-16"),
+    ],
+    ids=range(5),
+)
+def test_another_kind_of_file_is_named(world, name, content, named):
+    world.write({name: content})
+    assert [named in found["message"] for found in world.findings()] == [True]

@@ -1,17 +1,18 @@
-"""--fix, --unsafe-fixes and --diff."""
+"""Which fixes are safe, which need --unsafe-fixes, and which are never made."""
 
-import errno
-import os
+import json
 
 import pytest
-import tomli
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
+from codexlint.finding import Finding
+from codexlint.fixes import builders, verification
+from codexlint.registry import CHECKS, Check
 from tests.support import AGENT, TRUST, hooks_json, rule
 
 CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/a.rules", "~/.codex/hooks.json"
+HELPER, PROJECT = "~/.codex/agents/helper.toml", ".codex/config.toml"
 SERVER = '[mcp_servers.a]\ncommand = "a"\n'
+SKILL = '[[skills.config]]\nname = "a"\n'
 
 SAFE = {
     "moved with its comments": (
@@ -24,67 +25,127 @@ SAFE = {
     "a narrower sandbox": (CONFIG, '[tui]\nsandbox_mode = "read-only"\n', 'sandbox_mode = "read-only"\n[tui]\n'),
     "a misspelt key": (CONFIG, 'modle = "m"\n', 'model = "m"\n'),
     "a removed setting": (CONFIG, 'disable_response_storage = true\nmodel = "m"\n', 'model = "m"\n'),
+    "a comment that outlives its key": (CONFIG, f'{SERVER}type = "stdio" # why\n', f"{SERVER}# why\n"),
     "a retired dotted flag": (CONFIG, 'features.undo = true\nmodel = "m"\n', 'model = "m"\n'),
     "a deprecated name": (CONFIG, "[features]\ncodex_hooks = true\n", "[features]\nhooks = true\n"),
+    "an identical table": (CONFIG, "[tui]\nanimations = false\n" * 2, "[tui]\nanimations = false\n"),
     "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
-    "an agent's instructions": ("~/.codex/agents/a.toml", AGENT.replace("developer_", ""), AGENT),
+    "two syntax errors": (CONFIG, "model = m\nmodel_verbosity = low\n", 'model = "m"\nmodel_verbosity = "low"\n'),
+    "an agent's instructions": (HELPER, AGENT.replace("developer_", ""), AGENT),
+    "an agent below a header": (HELPER, f"[agent]\n{AGENT}", AGENT),
     "a BOM in hooks": (HOOKS, "\ufeff{}", "{}"),
     "a schema key": (HOOKS, '{\n  "$schema": "x",\n  "hooks": {}\n}', '{\n  "hooks": {}\n}'),
     "a BOM in rules": (RULES, "\ufeff" + rule("prompt", "a"), rule("prompt", "a")),
     "two words": (RULES, rule("forbidden", "git push"), rule("forbidden", "git", "push")),
 }
 UNSAFE = {
-    "a table renamed in every header": (
+    "a server, renamed in every header": (
         CONFIG,
-        'model = "m"\n[mcpServers.a]\ncommand = "a"\n[mcpServers.a.env]\nA = "1"\n[mcpServers.b]\ncommand = "b"\n',
-        'model = "m"\n[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.env]\nA = "1"\n[mcp_servers.b]\ncommand = "b"\n',
+        '[mcpServers.a]\ncommand = "a"\n[mcpServers.a.env]\nA = "1"\n',
+        f'{SERVER}[mcp_servers.a.env]\nA = "1"\n',
     ),
     "a rename, then the move that it uncovers": (
         CONFIG,
         '[mcpServers.a]\ncommand = "a"\nmodel = "m"\n',
         f'model = "m"\n{SERVER}',
     ),
-    "an identical table": (CONFIG, f"{SERVER}\n{SERVER}", f"{SERVER}\n"),
-    "a Windows path": (
+    "a dot for an underscore": (CONFIG, '[mcp.servers.a]\ncommand = "a"\n', SERVER),
+    "a server that stops": (CONFIG, f"{SERVER}disabled = true\n", f"{SERVER}enabled = false\n"),
+    "a variable that a server loses": (
         CONFIG,
-        '[mcp_servers.a]\ncommand = "C:\\Users\\x"\n',
-        "[mcp_servers.a]\ncommand = 'C:\\Users\\x'\n",
+        f'{SERVER}[mcp_servers.a.env]\nmodel = "m"\n',
+        f'model = "m"\n{SERVER}[mcp_servers.a.env]\n',
     ),
-    "a misspelt event": (HOOKS, hooks_json("a", event="preToolUse"), hooks_json("a")),
-    "a placeholder": (RULES, rule("forbidden", "rm", "/Users/YOUR_USERNAME/x"), rule("forbidden", "rm", "{HOME}/x")),
     "a wider sandbox": (
         CONFIG,
         '[tui]\nsandbox_mode = "workspace-write"\n',
         'sandbox_mode = "workspace-write"\n[tui]\n',
     ),
+    "a network that another sandbox would open": (
+        CONFIG,
+        'sandbox_mode = "read-only"\nsandbox_workspace_write.network-access = true\n',
+        'sandbox_mode = "read-only"\nsandbox_workspace_write.network_access = true\n',
+    ),
     "approvals off": (CONFIG, 'approval-policy = "never"\n', 'approval_policy = "never"\n'),
+    "hooks off": (CONFIG, '[features]\nhooks = "false"\n', "[features]\nhooks = false\n"),
+    "hooks off, by syntax": (CONFIG, "[features]\nhooks = False\n", "[features]\nhooks = false\n"),
+    "syntax on the sandbox's line": (
+        CONFIG,
+        "sandbox_mode = danger-full-access\n",
+        'sandbox_mode = "danger-full-access"\n',
+    ),
+    "syntax that brings in another line": (
+        CONFIG,
+        'approval_policy = "never"\nmodel = m\n',
+        'approval_policy = "never"\nmodel = "m"\n',
+    ),
+    "a value that brings in a server": (
+        CONFIG,
+        f'hide_agent_reasoning = "true"\n{SERVER}',
+        f"hide_agent_reasoning = true\n{SERVER}",
+    ),
+    "syntax in a file that stays broken": (CONFIG, "model = m\n= 1\n", 'model = "m"\n= 1\n'),
+    "JSON": (CONFIG, '{"mcp_servers": {"a": {"command": "a"}}}', SERVER),
+    "a guess": (CONFIG, 'model_verbosty_level = "low"\n', 'model_verbosity = "low"\n'),
+    "a key that means nothing": (CONFIG, 'model = "m"\nzebra = 1\n', 'model = "m"\n'),
+    "a guard that is then untrusted": (HOOKS, hooks_json("a", event="preToolUse"), hooks_json("a")),
+    "events outside `hooks`": (HOOKS, '{"Stop": [], "SessionStart": []}', None),
+    "a handler outside its list": (HOOKS, '{"hooks": {"Stop": [{"command": "a"}]}}', None),
     "an allow": (RULES, rule("allow", "git status"), rule("allow", "git", "status")),
     "a file of allows": (RULES, "\ufeff" + rule("allow", "a"), rule("allow", "a")),
+    "an allow that did not parse": (
+        RULES,
+        rule("forbidden", "a") + rule("allow", "b").replace(",", ""),
+        rule("forbidden", "a") + rule("allow", "b"),
+    ),
+    "an agent's sandbox": (HELPER, f'{AGENT}approval_policy = "never"\n', AGENT),
+    "an agent's skill": (HELPER, f"{AGENT}{SKILL}enabled = true\n", AGENT),
+    "an agent's nickname": (
+        HELPER,
+        f'{AGENT}nickname_candidates = ["A", "A"]\n',
+        f'{AGENT}nickname_candidates = ["A"]\n',
+    ),
+    "an agent's name and description": (
+        HELPER,
+        'developer_instructions = "Help. Be kind."\n',
+        'developer_instructions = "Help. Be kind."\nname = "helper"\ndescription = "Help"\n',
+    ),
 }
 NEVER = {
     "trust for a hook": '[hooks.state.k]\ntrustedHash = "sha256:0"\n',
     "trust for a project": '[project."/x"]\ntrust_level = "trusted"\n',
+    "trust that is misspelt": '[projects."/x"]\ntrust_level = "Trusted"\n',
     "trust that a syntax error keeps from loading": '[projects."/x"]\ntrust_level = trusted\n',
+    "the same under a quoted key": '[projects."/x"]\n"trust_level" = trusted\n',
+    "trust in JSON": '{"projects": {"/x": {"trust_level": "trusted"}}}',
     "a key that is already set": 'model = "a"\n[tui]\nmodel = "b"\n',
     "a rename that Codex would refuse": f'{SERVER}headers = {{ A = "1" }}\n',
+    "a file that Codex would miss": 'experimental_instructions_file = "gone.md"\n',
+    "a provider that Codex would miss": 'model_providr = "azure"\n',
     "tables that differ": f"{SERVER}{SERVER}args = []\n",
 }
+
+
+def verdicts(world, *arguments):
+    return [found["fix"]["safe"] for found in world.findings(*arguments) if found["fix"]]
 
 
 @pytest.mark.parametrize(("name", "before", "after"), SAFE.values(), ids=SAFE)
 def test_safe(world, name, before, after):
     world.write({name: before})
+    assert True in verdicts(world)
     world.run("check", "--fix")
-    assert world.read(name) == world.fill(after)
+    assert world.read(name) == after
 
 
 @pytest.mark.parametrize(("name", "before", "after"), UNSAFE.values(), ids=UNSAFE)
 def test_unsafe_needs_its_option_and_says_why(world, name, before, after):
     world.write({name: before})
+    assert set(verdicts(world)) == {False}
     assert "unsafe fix: " in world.run("check", "--fix").out
     assert world.read(name) == before
     world.run("check", "--fix", "--unsafe-fixes")
-    assert world.read(name) == world.fill(after)
+    assert world.read(name) == after if after else world.findings(only="unknown-key") == []
 
 
 @pytest.mark.parametrize("text", NEVER.values(), ids=NEVER)
@@ -95,88 +156,137 @@ def test_never(world, text):
 
 
 def test_diff_writes_nothing(world):
-    world.write({"~/.codex/config.toml": 'modle = "m"\n'})
+    world.write({CONFIG: 'modle = "m"\n'})
     run = world.run("check", "--diff")
     assert (run.code, run.out.splitlines()[2:]) == (1, ["@@ -1,1 +1,1 @@", '-modle = "m"', '+model = "m"'])
     assert world.read(CONFIG) == 'modle = "m"\n'
 
 
-def test_a_link_and_the_mode_stay(world):
-    world.write({"~/dotfiles/config.toml": 'modle = "m"\n'})
-    world.path("~/dotfiles/config.toml").chmod(0o640)
-    world.link(CONFIG, "~/dotfiles/config.toml")
-    assert world.run("check", "--fix").out.endswith("(1 fixed).\n")
-    assert world.path(CONFIG).is_symlink()
-    assert (world.read(CONFIG), world.path(CONFIG).stat().st_mode & 0o777) == ('model = "m"\n', 0o640)
+def test_safe_fixes_are_told_from_unsafe_ones_of_the_same_check(world):
+    world.write({CONFIG: 'modle = "m"\napproval-policy = "never"\nmodel-verbosity = "low"\nweb-search = "live"\n'})
+    assert verdicts(world) == [True, False, True, False]
+    world.run("check", "--fix")
+    assert world.read(CONFIG) == 'model = "m"\napproval-policy = "never"\nmodel_verbosity = "low"\nweb-search = "live"\n'
 
 
-def test_a_file_outside_the_project_is_not_rewritten(world):
-    world.write({"~/elsewhere.toml": 'modle = "m"\n'})
-    world.link(".codex/config.toml", "~/elsewhere.toml")
-    world.run("check", ".", "--fix")
-    assert world.read("~/elsewhere.toml") == 'modle = "m"\n'
+def test_one_fix_does_not_hide_what_another_loosens(world):
+    world.write({CONFIG: 'sandbox-mode = "danger-full-access"\ndefault-permissions = ":read-only"\n'})
+    assert verdicts(world)[0] is False
 
 
-@pytest.mark.parametrize(
-    "obstacle", ["it is read-only", "No space left on device", "it changed after it was read", "hard link"]
-)
-def test_a_file_that_cannot_be_written_loses_nothing(world, monkeypatch, obstacle):
-    world.write({CONFIG: 'modle = "m"\n', RULES: rule("forbidden", "git push")})
-    expected, real_fsync = 'modle = "m"\n', os.fsync
-
-    def fsync(handle):
-        monkeypatch.setattr(os, "fsync", real_fsync)
-        if "space" in obstacle:
-            raise OSError(errno.ENOSPC, obstacle)
-        world.write({CONFIG: expected})
-
-    if "read-only" in obstacle:
-        world.path(CONFIG).chmod(0o444)
-    elif "link" in obstacle:
-        os.link(world.path(CONFIG), world.root / "twin")
-    else:
-        expected += "# Codex wrote this meanwhile\n" if "changed" in obstacle else ""
-        monkeypatch.setattr(os, "fsync", fsync)
-    run = world.run("check", "--fix")
-    assert (run.code, obstacle in run.err, world.read(CONFIG)) == (2, True, expected)
-    assert world.read(RULES) == rule("forbidden", "git", "push")
-    assert sorted(os.listdir(world.home)) == ["config.toml", "rules"]
+def test_what_could_not_be_tried_is_unsafe(world, monkeypatch):
+    monkeypatch.setattr(verification, "MAX_TRIALS", 1)
+    world.write({CONFIG: 'modle = "m"\napproval-policy = "never"\n'})
+    assert verdicts(world) == [False, False]
 
 
-def test_a_clone_cannot_have_the_home_fixed_by_linking_to_it(world):
-    world.write({CONFIG: 'modle = "m"\n'})
-    world.link(".codex", "~/.codex")
-    assert "modle" not in world.run("check", ".", "--fix").out
-    assert world.read(CONFIG) == 'modle = "m"\n'
-
-
-def test_a_wider_sandbox_in_one_project_does_not_make_a_fix_to_the_home_safe(world):
+def test_a_higher_layer_does_not_hide_what_a_fix_loosens(world):
     config = f'{TRUST}sandbox_mode = "workspace-write"\n'
-    world.write({CONFIG: config, ".codex/config.toml": 'sandbox_mode = "danger-full-access"\n'})
+    world.write({CONFIG: config, PROJECT: 'sandbox_mode = "danger-full-access"\n'})
     world.run("check", "--fix")
     assert world.read(CONFIG) == world.fill(config)
 
 
-MISPLACED = {
-    'model = "m"': ("model", "m"),
-    'notify = [\n  "a", # first\n]': ("notify", ["a"]),
-    "model_context_window=9 # big": ("model_context_window", 9),
-}
-SECTIONS = [
-    "[tui]\nanimations = false",
-    SERVER.strip(),
-    '[mcp_servers.b]\ncommand = """\n# no comment\n"""',
-    "[history]",
-]
+def test_refused_rules_do_not_hide_what_a_fix_loosens(world):
+    world.write({RULES: rule("allow", "git status"), "~/.codex/rules/b.rules": "what?\n"})
+    assert True not in verdicts(world)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.permutations([*MISPLACED, *SECTIONS, "# a remark", ""]), st.sampled_from(["\n", "\r\n"]))
-def test_moves_converge_and_keep_every_line(world, blocks, newline):
-    before = "".join(f"{block}\n" for block in blocks).replace("\n", newline)
-    world.write({CONFIG: before})
+def test_selecting_one_check_hides_no_new_error(world):
+    world.write({CONFIG: 'experimental_instructions_file = "gone.md"\n'})
+    assert verdicts(world, "--select", "removed-setting") == []
+
+
+def test_a_trusted_hook_stays_trusted(world):
+    world.write({HOOKS: (before := hooks_json("true", timeoutSec=5))})
+    world.trust_hooks()
+    world.run("check", "--fix")
+    assert world.read(HOOKS) == before
+
+
+def test_an_installed_plugin_is_never_edited(world):
+    plugin = "~/.codex/plugins/cache/shop/guard/1.0.0"
+    hooks = hooks_json("true", event="sessionStart")
+    manifest = {f"{plugin}/.codex-plugin/plugin.json": '{"name": "guard"}', f"{plugin}/hooks/hooks.json": hooks}
+    world.write({CONFIG: '[plugins."guard@shop"]\nenabled = true\n', **manifest})
+    assert [found["fix"] for found in world.findings("--fix", "--unsafe-fixes", only="unknown-key")] == [None]
+    assert world.read(f"{plugin}/hooks/hooks.json") == hooks
+
+
+@pytest.mark.parametrize(
+    ("declared_in", "name"),
+    [(CONFIG, "~/notes.toml"), (CONFIG, "~/.codex/careful.config.toml"), (PROJECT, "~/.codex/notes.toml")],
+)
+def test_naming_a_file_as_an_agent_does_not_get_it_rewritten(world, declared_in, name):
+    world.write({CONFIG: TRUST, name: (text := 'approval_policy = "on-request"\nweb_search = "disabled"\n')})
+    world.write({declared_in: f'[agents.a]\ndescription = "A"\nconfig_file = "{name}"\n' + TRUST * (declared_in == CONFIG)})
     world.run("check", "--fix", "--unsafe-fixes")
-    after = world.read(CONFIG)
-    assert sorted(after.splitlines(keepends=True)) == sorted(before.splitlines(keepends=True))
-    assert tomli.loads(after) == tomli.loads("\n".join(SECTIONS)) | dict(MISPLACED.values())
-    assert world.run("check", "--diff").out == ""
+    assert world.read(name) == text
+
+
+def test_a_fix_that_only_deletes_says_what_still_holds(world):
+    world.write({CONFIG: 'sandbox_mode = "workspace-write"\n', HELPER: f'{AGENT}sandbox_mode = "read-only"\n'})
+    assert "this agent can still write" in world.run("check").out
+    run = world.run("check", "--fix", "--unsafe-fixes")
+    assert (run.code, world.read(HELPER), "this agent can still write" in run.err) == (0, AGENT, True)
+
+
+def test_a_profile_moves_to_its_own_file_with_its_comments_and_faults(world):
+    profile = '# for reviews\n[profiles.a]\nmodle = "m" # why\n\n[profiles.a.features]\nmemories = true\n'
+    world.write({CONFIG: f'model = "m"\n\n{profile}\n[tui]\n'})
+    assert world.run("check", "--fix", "--unsafe-fixes").code == 0
+    assert world.read(CONFIG) == 'model = "m"\n\n[tui]\n'
+    assert world.read("~/.codex/a.config.toml") == '# for reviews\nmodel = "m" # why\n\n[features]\nmemories = true\n'
+
+
+@pytest.fixture
+def faulty_check(monkeypatch):
+    """Adds a check whose fixes are made by the test, from the home's config."""
+
+    def add(make_fixes):
+        def run(setup):
+            document = setup.layer("home").document
+            for number, fix in enumerate(make_fixes(document) if "faulty" in document.source.text else ()):
+                yield Finding(document.source.span(number, number + 1), "warning", "advice", "a fault", fix=fix)
+
+        monkeypatch.setitem(CHECKS, "faulty", Check("faulty", "warning", None, run, has_fix=True))
+
+    return add
+
+
+def with_text(fix, text):
+    return fix._replace(edits=(fix.edits[0]._replace(text=text),))
+
+
+FAULTY = {
+    "does more than it says": lambda file: with_text(builders.set_value(file, ("model",), "m"), '"m"\nzebra = 1'),
+    "adds a parse error": lambda file: with_text(builders.set_value(file, ("model",), "m"), '"m"\n= 1'),
+    "repairs by deleting": lambda file: builders.set_value(file, ("model",), "m")._replace(
+        intents=(builders.Intent(file.source.path, "toml", "repair"),)
+    ),
+    "overlaps itself": lambda file: builders.combine(
+        "Twice", *(builders.replace_text(file.source.span(9, end), "m", "Once") for end in (12, 15))
+    ),
+}
+
+
+@pytest.mark.parametrize("make_fix", FAULTY.values(), ids=FAULTY)
+def test_a_faulty_fix_is_not_made(world, faulty_check, make_fix):
+    faulty_check(lambda file: [make_fix(file)])
+    world.write({CONFIG: (text := 'model = "faulty"\n')})
+    assert "Not fixed" in world.run("check", "--select", "faulty", "--fix", "--unsafe-fixes").err
+    assert world.read(CONFIG) == text
+
+
+def test_a_fix_adds_no_parse_error_to_a_file_that_has_one(world, faulty_check):
+    faulty_check(lambda file: [FAULTY["adds a parse error"](file)])
+    world.write({CONFIG: (text := 'model = "faulty"\nmodel_verbosity = low\n')})
+    world.run("check", "--select", "faulty", "--fix", "--unsafe-fixes")
+    assert world.read(CONFIG) == text
+
+
+def test_of_two_fixes_that_overlap_the_first_is_made(world, faulty_check):
+    faulty_check(lambda file: [builders.replace_text(file.source.span(9, 15), word, "Write") for word in "ab"])
+    world.write({CONFIG: 'model = "faulty"\n'})
+    run = world.run("check", "--select", "faulty", "--fix", "--unsafe-fixes", "--format", "json")
+    assert (world.read(CONFIG), json.loads(run.out)["findings"]) == ('model = "a"\n', [])

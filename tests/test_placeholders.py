@@ -189,23 +189,23 @@ def test_a_copied_home_may_name_its_owner(world):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "is_safe"),
+    ("name", "text"),
     [
-        (RULES, 'prefix_rule(["shred", ["@", "@/"]], "forbidden", match=["shred @"], not_match=["shred @th"])\n', True),
-        (RULES, 'H = "@"\nprefix_rule(["a", H + "/x"], "forbidden")\nprefix_rule(["b", f"{H}/y"], "prompt")\n', True),
-        (RULES, 'H = "@"\nprefix_rule(["a", H], "forbidden")\nprefix_rule(["b", H], "allow")\n', False),
-        (RULES, 'prefix_rule(["@/bin/fmt"])\r\n', False),
-        (CONFIG, '[mcp_servers.a]\ncommand = "node" # keep\nargs = ["@/a:@/b", "@"]\n', True),
-        (CONFIG, '[sandbox_workspace_write]\nwritable_roots = ["@/cache"]\n', False),
-        (HOOKS, hooks_json("python3 @/guard.py"), False),
+        (RULES, 'prefix_rule(["shred", ["@", "@/"]], "forbidden", match=["shred @"], not_match=["shred @th"])\n'),
+        (RULES, 'H = "@"\nprefix_rule(["a", H + "/x"], "forbidden")\nprefix_rule(["b", f"{H}/y"], "prompt")\n'),
+        (RULES, 'H = "@"\nprefix_rule(["a", H], "forbidden")\nprefix_rule(["b", H], "allow")\n'),
+        (RULES, 'prefix_rule(["@/bin/fmt"])\r\n'),
+        (CONFIG, '[mcp_servers.a]\ncommand = "node" # keep\nargs = ["@/a:@/b", "@"]\n'),
+        (CONFIG, '[sandbox_workspace_write]\nwritable_roots = ["@/cache"]\n'),
+        (HOOKS, hooks_json("python3 @/guard.py")),
     ],
 )
-def test_fixes(world, log_in, name, text, is_safe):
+def test_fixes(world, log_in, name, text):
     log_in("dev", "/home/dev")
     before, after = text.replace("@", "/Users/you"), text.replace("@th", "/Users/youth").replace("@", "/home/dev")
     world.write({name: before})
     world.run("check", "--select", CHECK, "--fix")
-    assert world.read(name) == (after if is_safe else before)
+    assert world.read(name) == before
     world.run("check", "--select", CHECK, "--fix", "--unsafe-fixes")
     assert world.read(name) == after
 

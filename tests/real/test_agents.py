@@ -53,7 +53,7 @@ def dropped(codex, tree, monkeypatch):
     monkeypatch.setenv("HOME", str(tree / "user"))
     monkeypatch.setenv("CODEX_HOME", str(tree / "home"))
     monkeypatch.chdir(tree)
-    run = cli("check", "--format", "json", "--codex-version", codex.version, "--system-dir", tree / "etc", "home")
+    run = cli("check", "--format", "json", "--codex-version", codex.version, "--system-dir", tree / "etc/codex", "home")
     return {os.path.relpath(f["path"], tree) for f in run.json["findings"] if f["effect"] == "dropped"}
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from codexlint.codex.disk import Disk
 from codexlint.engine.fixing import Plan
 from codexlint.engine.options import Options
-from codexlint.engine.run import Result
+from codexlint.engine.result import Result
 from codexlint.engine.targets import Target
 from codexlint.errors import CannotRunError
 from codexlint.fixes.applying import Change

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
+from codexlint.codex.setup import Setup
 from codexlint.engine.fixing import Plan
 from codexlint.engine.targets import Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import compatible
 from codexlint.fixes.bounds import within_bounds
-from codexlint.fixes.ignoring import ignore
+from codexlint.fixes.ignoring import can_ignore, ignore
 from codexlint.fixes.model import Fix
 from codexlint.fixes.trial import Trial
 from codexlint.redaction import watch
@@ -16,7 +17,7 @@ from codexlint.report.fix_diff import diff_lines
 from codexlint.report.folding import Cause, fold
 from codexlint.report.model import Report
 from codexlint.report.terminal import Line, line, show
-from codexlint.report.text import _in_full as cause_in_full
+from codexlint.report.text import cause_in_full
 from codexlint.wording import counted
 
 _ANSWERS = {
@@ -33,7 +34,7 @@ _MOST_DIFF_LINES = 30
 _MOST_EFFECTS = 5
 
 Identity = tuple[str, str, str, str]
-Choice = Callable[[Finding], Fix | None]
+Choice = Callable[[Finding, Setup], Fix | None]
 
 
 class Walk:
@@ -66,16 +67,16 @@ class Walk:
         findings = list(causes[0].findings)
         same_check = [one for cause in causes for one in cause.findings if one.check == findings[0].check]
         count = max(len(_fixes_of(finding)) for finding in findings)
-        for setup in self._plan.tree(target).setups:
-            watch(setup)
+        setups = list(map(watch, self._plan.tree(target).setups))
         show(cause_in_full(causes[0], self._places), sys.stdout)
         index, answer = -1, "o"
         while answer == "o":
             index += 1
             choice = _nth_fix(index % max(count, 1))
-            can_apply = self._show_fix([fix for fix in map(choice, findings) if fix], target)
+            can_apply = self._show_fix([fix for one in findings if (fix := choice(one, setups[-1]))], target)
             offered = {"y": can_apply, "a": can_apply and len(same_check) > len(findings), "o": count > 1}
             offered["s"] = len(findings) > 1 and self._split.isdisjoint(map(_identity, findings))
+            offered["i"] = can_ignore(findings[0], setups[-1])
             answer = _ask([key for key in _ANSWERS if offered.get(key, True)])
         if answer in "ya":
             self._make(findings, choice, target)
@@ -97,7 +98,11 @@ class Walk:
             show([line(("Not offered: ", "bold"), f"{fixes[0].title}: {refusal.reason}", indent=2)], sys.stdout)
             return False
         places = f" ({counted(len(fixes), 'place')})" if len(fixes) > 1 else ""
-        diff = [row for change in trial.changes for row in diff_lines(change, self._places.path(change.after.path))]
+        diff = [
+            row
+            for change in trial.changes
+            for row in diff_lines(change, self._places.path(change.after.path), context=1)
+        ]
         heading = line(("Fix: ", "bold"), fixes[0].title + places, indent=2)
         show([heading, *_at_most(diff, _MOST_DIFF_LINES, "line"), *_effects(trial, fixes)], sys.stdout)
         return True
@@ -106,14 +111,15 @@ class Walk:
         while (reason := _read("Reason: ")) == "":
             pass
         if reason is not None:
-            self._make(findings, lambda one: ignore(one, self._plan.tree(target).setups[-1], reason), target)
+            self._make(findings, lambda finding, setup: ignore(finding, setup, reason), target)
 
     def _make(self, findings: list[Finding], choice: Choice, target: Target) -> None:
         """Fixes that touch each other take several rounds, in each of which the findings are found anew."""
         wanted = set(map(_identity, findings))
         left = [finding for finding in self._open_findings(target) if _identity(finding) in wanted]
         while left:
-            chosen = within_bounds([one._replace(fix=choice(one)) for one in left], self._plan.tree(target).setups)
+            setups = self._plan.tree(target).setups
+            chosen = within_bounds([one._replace(fix=choice(one, setups[-1])) for one in left], setups)
             self._plan.make([finding for finding in chosen if finding.fix], target, safe_only=False)
             earlier, left = left, [one for one in self._open_findings(target) if _identity(one) in wanted]
             if len(left) >= len(earlier):
@@ -131,7 +137,7 @@ def _fixes_of(finding: Finding) -> list[Fix]:
 
 
 def _nth_fix(index: int) -> Choice:
-    return lambda finding: next(iter(_fixes_of(finding)[index:]), None)
+    return lambda finding, _: next(iter(_fixes_of(finding)[index:]), None)
 
 
 def _effects(trial: Trial, fixes: list[Fix]) -> Iterator[Line]:

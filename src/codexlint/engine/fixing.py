@@ -1,12 +1,15 @@
 """Make fixes in memory, in rounds: one fix may uncover, or have to wait for, another."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from codexlint.codex.config.layers import PROFILE_SUFFIX
 from codexlint.codex.disk import Disk, ancestors, is_within
+from codexlint.engine.checking import run_checks
 from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options
-from codexlint.engine.run import check_all, run_checks
+from codexlint.engine.run import check_all
 from codexlint.engine.targets import Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change as Change
@@ -51,9 +54,11 @@ class Plan:
 
     def fix_all(self, target: Target, *, unsafe: bool) -> None:
         for _ in range(MAX_ROUNDS):
+            made = len(self.made)
             fixable = [finding for finding in self.findings(target) if finding.fix and (unsafe or finding.fix.is_safe)]
             if not fixable or not self.make(fixable, target, safe_only=not unsafe):
                 break
+            target = _with_profiles(target, [path for fix in self.made[made:] for path in fix.creates])
 
     def make(self, findings: list[Finding], target: Target, *, safe_only: bool) -> list[Fix]:
         """Make those of the findings' fixes that pass and go together, and return them."""
@@ -89,6 +94,13 @@ class Plan:
             self._target = target
             self._disk = with_changes(self._base, [change for in_tree in visible for change in in_tree.values()])
         return self._disk
+
+
+def _with_profiles(target: Target, created: list[str]) -> Target:
+    """A profile that a fix has moved to its own file is one more way of starting Codex."""
+    names = [os.path.basename(path).removesuffix(PROFILE_SUFFIX) for path in created if path.endswith(PROFILE_SUFFIX)]
+    more = (target.invocations[0]._replace(profile=name) for name in names)
+    return target._replace(invocations=tuple(dict.fromkeys((*target.invocations, *more)))) if names else target
 
 
 def plan(targets: Sequence[Target], options: Options, disk: Disk | Mapping[str, str], *, unsafe: bool) -> list[Change]:

@@ -27,8 +27,6 @@ class Change(NamedTuple):
     is_new: bool = False
     format: Format | None = None  # None for plain text
 
-    fixes: int = 1  # going away
-
     @property
     def text(self) -> str:
         return self.after.text

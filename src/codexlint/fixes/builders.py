@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 
 from codexlint.fixes import json_editor, text, toml_editor
 from codexlint.fixes.model import Action, Fix, Format, Intent
-from codexlint.syntax.source import Edit, ParseError, Source, Span
+from codexlint.syntax.json import parse_json
+from codexlint.syntax.source import BOM, Edit, ParseError, Source, Span
 from codexlint.syntax.tree import Document, KeyPath, Node
 from codexlint.wording import code, dotted, written
 
@@ -146,6 +147,16 @@ def move_to_file(file: File, path: KeyPath, new_path: str, title: str) -> Fix | 
     intents = (Intent(new_path, "toml", "put", (name,), node.plain()) for name, node in table.table.items())
     moved = from_edits(title, edits, tree.intent("remove", path), *intents)
     return combine(title, moved, create_file(new_path, content, title))
+
+
+def json_to_toml(source: Source) -> Fix | None:
+    import tomlkit
+
+    document = parse_json(Source(source.path, source.text.removeprefix(BOM)))
+    if document.errors or any(node.type == "null" or node.repeats for _, node in document.root.walk()):
+        return None
+    edit = Edit(source.span(0, len(source.text)), tomlkit.dumps(document.root.plain()).replace("\n", source.newline))
+    return from_edits("Convert it to TOML", [edit], Intent(source.path, "toml", "repair"))
 
 
 def create_file(path: str, content: str, title: str) -> Fix:

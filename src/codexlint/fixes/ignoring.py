@@ -9,6 +9,7 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders, text
 from codexlint.fixes.applying import apply
 from codexlint.fixes.model import Fix, Intent
+from codexlint.registry import NOT_CHECKED
 from codexlint.settings import FILE_NAME, read_settings
 from codexlint.syntax.comments import MARK
 from codexlint.syntax.source import Source, whole_lines
@@ -17,9 +18,17 @@ from codexlint.syntax.tree import Document
 
 def ignore(finding: Finding, setup: Setup, reason: str = "") -> Fix | None:
     """A comment above the finding's line, or where none can stand, an entry for its file in `codexlint.toml`."""
+    if not can_ignore(finding, setup):
+        return None
     reason = "".join(filter(str.isprintable, " ".join(reason.split())))
     by_comment = _by_comment(finding, reason)
     return by_comment if by_comment and apply([by_comment]) else _by_settings(finding, setup, reason)
+
+
+def can_ignore(finding: Finding, setup: Setup) -> bool:
+    """A project's own ignores count only once it is trusted."""
+    layer = setup.layer_of(finding.span.path)
+    return finding.span.source.is_file and finding.check != NOT_CHECKED and (layer is None or layer.is_trusted)
 
 
 def _by_comment(finding: Finding, reason: str) -> Fix | None:

@@ -10,6 +10,8 @@ from codexlint.syntax.tree import KeyPath, Node
 def format_value(value: object) -> str:
     import tomlkit
 
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return tomlkit.string(value, literal=True).as_string()
     array = tomlkit.array()  # within an array, tables are written inline
     array.append(value)
     return array.as_string()[1:-1]

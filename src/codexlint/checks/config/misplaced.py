@@ -76,14 +76,10 @@ def _role_advice(found: Misplaced, setup: Setup) -> str:
 
 def _finding(found: Misplaced, in_force: Node | None, setup: Setup) -> Finding:
     problem = f"{code(found.name)} is a top-level setting, but here it belongs to {written(found.header)}"
-    if found.is_refused and setup.release.is_supported:
+    if found.is_refused:
         return refusal(found.file.role, found.node.place, problem)
-    if found.is_refused:  # the mistake is one in any release, but only a key table tells what it costs
-        fate = f"it is lost, and Codex {setup.release.table.version} refuses the file"
-    elif found.table.values and found.is_read:
-        fate = "Codex takes it for an entry of that table"
-    else:
-        fate = "Codex ignores it"
+    is_entry = found.table.values and found.is_read
+    fate = "Codex takes it for an entry of that table" if is_entry else "Codex ignores it"
     note = f"in force instead: {_value_in_force(found, in_force, setup)}"
     return Finding(found.node.place, _severity(found), "ignored", f"{problem}, so {fate}", notes=(note,))
 

@@ -13,7 +13,7 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import Span
+from codexlint.syntax.source import BOM, Span
 from codexlint.syntax.tree import KeyPath, Node
 
 _CONTROL_NAMES = {
@@ -33,7 +33,11 @@ _HAS_PATH_ARGUMENT = r"[ =](?:[C-Z]:|\.{1,2})\\\w"
 @check("syntax-error", "error", has_fix=True)
 def syntax_error(setup: Setup) -> Iterator[Finding]:
     for file in checked_files(setup):
-        for error in refusals(file.document.errors):
+        errors = list(refusals(file.document.errors))
+        if errors and (whole := _other_kind_of_file(file)):
+            yield whole._replace(explains=(file.document.source.span(0, len(file.document.source.text)),))
+            continue
+        for error in errors:
             finding = refusal(file.role, error.span, error.message)
             yield with_error_details(finding, error, "json" if file.role == "hooks" else "toml")
 
@@ -48,6 +52,26 @@ def accidental_escape(setup: Setup) -> Iterator[Finding]:
             for token, span in zip(tokens, spans, strict=True):
                 if not token.isprintable() and re.match(_STARTS_AS_PATH, span.text.replace("'", '"', 1)):
                     yield from _broken_path(token, span)
+
+
+def _other_kind_of_file(file: ConfigFile) -> Finding | None:
+    """A file that is not meant as this format at all has one fault, however many errors the parser finds."""
+    source = file.document.source
+    text = source.text.removeprefix(BOM)
+    if text and not text.strip("\0 \r\n") and "\0" in text:
+        advice = "a crash or a full disk does this: restore it from a backup, or delete it"
+        return refusal(file.role, source.span(), "the file holds nothing but NUL bytes", advice)
+    if text.count("\0") * 3 > len(text):
+        if not text[::2].strip("\0") or not text[1::2].strip("\0"):
+            return refusal(file.role, source.span(), "the file is UTF-16, not UTF-8", "save it as UTF-8")
+        advice = "a crash or a full disk does this: restore it from a backup, or delete the NUL bytes"
+        return refusal(file.role, source.span(), "much of the file is NUL bytes", advice)
+    if file.role != "hooks" and text.lstrip().startswith("{"):
+        start = source.text.index("{")
+        advice = 'write it as TOML: `model = "NAME"` for a value, `[mcp_servers.NAME]` for a table'
+        finding = refusal(file.role, source.span(start, start + 1), "this is JSON, and Codex reads TOML here", advice)
+        return finding._replace(fix=builders.json_to_toml(source))
+    return None
 
 
 def _escapes_in_settings(file: ConfigFile) -> Iterator[Finding]:
