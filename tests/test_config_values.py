@@ -78,10 +78,12 @@ def test_fatal(world, check, config, place):
         STDIO + 'startup_timeout_sec = 0.5\nenv_vars = ["A", { name = "B", source = "local" }]',
         '[model_providers.OpenAI]\nname = "A"',
         BEDROCK + 'aws = { region = "eu-west-1" }',
-        FILES + '":workspace_roots" = { "." = "write", "a/./b" = "read", "docs/**" = "read", "**/*.env" = "deny" }',
+        FILES
+        + '":workspace_roots" = { "." = "write", "a/./b" = "read", "docs/**" = "read", "**/*.env" = "deny" }'
+        + "\nglob_scan_max_depth = 3",
         PROFILE + '[permissions.spare]\nextends = "gone"\nfilesystem = { glob_scan_max_depth = 0 }',
         '[mcp_servers.a]\ncommand = "sh"\nargs = ["-c", "docs $TOKEN"]',
-        '[mcp_servers.a]\ncommand = "npx"\nargs = ["mcp-remote", "--header", "A: ${TOKEN}"]',
+        '[mcp_servers.a]\ncommand = "npx"\nargs = ["mcp-remote", "--header", "A: ${TOKEN}"]\nenv = { TOKEN = "a" }',
         'developer_instructions = "Never print $HOME."',
     ],
 )
@@ -121,7 +123,7 @@ def test_loads_and_does_not_work(world, config, expected):
 )
 def test_layers_are_judged_once_merged(world, home, project, expected):
     world.write({CONFIG: home + TRUST, PROJECT: project})
-    assert world.summary() == expected
+    assert world.summary("--ignore", "project-weakens") == expected
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,11 @@ UNSAFE = {
     "a guess": (CONFIG, 'model_verbosty_level = "low"\n', 'model_verbosity = "low"\n'),
     "a key that means nothing": (CONFIG, 'model = "m"\nzebra = 1\n', 'model = "m"\n'),
     "a guard that is then untrusted": (HOOKS, hooks_json("a", event="preToolUse"), hooks_json("a")),
-    "events outside `hooks`": (HOOKS, '{"Stop": [], "SessionStart": []}', None),
+    "events outside `hooks`": (
+        HOOKS,
+        '{"Stop": [], "PreToolUse": [{"hooks": [{"type": "command", "command": "a"}]}]}',
+        None,
+    ),
     "a handler outside its list": (HOOKS, '{"hooks": {"Stop": [{"command": "a"}]}}', None),
     "an allow": (RULES, rule("allow", "git status"), rule("allow", "git", "status")),
     "a file of allows": (RULES, "\ufeff" + rule("allow", "a"), rule("allow", "a")),
@@ -166,7 +170,9 @@ def test_safe_fixes_are_told_from_unsafe_ones_of_the_same_check(world):
     world.write({CONFIG: 'modle = "m"\napproval-policy = "never"\nmodel-verbosity = "low"\nweb-search = "live"\n'})
     assert verdicts(world) == [True, False, True, False]
     world.run("check", "--fix")
-    assert world.read(CONFIG) == 'model = "m"\napproval-policy = "never"\nmodel_verbosity = "low"\nweb-search = "live"\n'
+    assert (
+        world.read(CONFIG) == 'model = "m"\napproval-policy = "never"\nmodel_verbosity = "low"\nweb-search = "live"\n'
+    )
 
 
 def test_one_fix_does_not_hide_what_another_loosens(world):
@@ -219,7 +225,9 @@ def test_an_installed_plugin_is_never_edited(world):
 )
 def test_naming_a_file_as_an_agent_does_not_get_it_rewritten(world, declared_in, name):
     world.write({CONFIG: TRUST, name: (text := 'approval_policy = "on-request"\nweb_search = "disabled"\n')})
-    world.write({declared_in: f'[agents.a]\ndescription = "A"\nconfig_file = "{name}"\n' + TRUST * (declared_in == CONFIG)})
+    world.write(
+        {declared_in: f'[agents.a]\ndescription = "A"\nconfig_file = "{name}"\n' + TRUST * (declared_in == CONFIG)}
+    )
     world.run("check", "--fix", "--unsafe-fixes")
     assert world.read(name) == text
 

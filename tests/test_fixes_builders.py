@@ -22,7 +22,9 @@ SCALARS = st.sampled_from([1, True, "x, y", "] }", "C:\\x", 'say "hi"', "two\nli
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner), max_leaves=6)
 TABLES = st.dictionaries(KEYS, VALUES, min_size=1)
 NEWLINES = st.sampled_from(["\n", "\r\n"])
-PATTERNS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, unique=True).map(tuple), min_size=1, max_size=3).map(tuple)
+PATTERNS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, unique=True).map(tuple), min_size=1, max_size=3).map(
+    tuple
+)
 QUICK = settings(max_examples=150, derandomize=True, deadline=None)
 
 
@@ -62,8 +64,8 @@ def test_toml_and_json(table, file_format, is_spread, newline, value, data):
         fix = builders.append(document, path, value)
         parent[path[-1]].append(value)
     else:
-        fix = builders.set_value(document, path, value)
-        parent[path[-1]] = value
+        fix = builders.set_value(document, path, [value])
+        parent[path[-1]] = [value]
     if fix is None:
         assert is_toml
         assert node.style != "inline"

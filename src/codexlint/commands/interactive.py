@@ -59,8 +59,11 @@ class Walk:
         return [finding for finding in worth_asking if _identity(finding) not in self._skipped]
 
     def _causes(self, target: Target) -> list[Cause]:
-        findings = self._open_findings(target)
-        return list(fold([one._replace(cause="") if _identity(one) in self._split else one for one in findings]))
+        causes = []
+        for cause in fold(self._open_findings(target)):
+            is_split = not self._split.isdisjoint(map(_identity, cause.findings))
+            causes += [Cause([finding]) for finding in cause.findings] if is_split else [cause]
+        return causes
 
     def _settle(self, causes: list[Cause], target: Target) -> bool:
         """Ask about the first cause. False if the user quits."""
@@ -75,7 +78,7 @@ class Walk:
             choice = _nth_fix(index % max(count, 1))
             can_apply = self._show_fix([fix for one in findings if (fix := choice(one, setups[-1]))], target)
             offered = {"y": can_apply, "a": can_apply and len(same_check) > len(findings), "o": count > 1}
-            offered["s"] = len(findings) > 1 and self._split.isdisjoint(map(_identity, findings))
+            offered["s"] = len(findings) > 1
             offered["i"] = can_ignore(findings[0], setups[-1])
             answer = _ask([key for key in _ANSWERS if offered.get(key, True)])
         if answer in "ya":

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codexlint.analysis import compare
 from codexlint.analysis.snapshot import snapshot
 from codexlint.codex.disk import Disk, ancestors
+from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.invocation import Arguments, Invocation
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.ruleset import load_ruleset
@@ -112,14 +113,9 @@ class Trial:
 
     def _loosening_once_loaded(self) -> Objection | None:
         """Nothing in a file that Codex refuses is in force, so all of it counts against a fix for the refusal."""
-        has_rules = any(change.format == "rules" for change in self.changes)
-        if any(change.has_syntax_errors for change in self.changes) or (
-            has_rules and any(load_ruleset(view).refused for view in self._views)
-        ):
+        if not all(map(self._loads, self.changes)):
             return Objection("its effect is not known until Codex can load the file")
-        remaining = Counter(map(_kind, self._errors))
-        cured = Counter(map(_kind, self._fatal_before)) - remaining
-        if not cured:
+        if not Counter(map(_kind, self._fatal_before)) - Counter(map(_kind, self._errors)):
             return None
         without = self._tree.disk.with_overlay(dict.fromkeys(self._paths, ""))
         for after in self._views:
@@ -127,6 +123,16 @@ class Trial:
                 if change.direction == "looser":
                     return Objection(f"it lets Codex load this file, and then {change.message}")
         return None
+
+    def _loads(self, change: Change) -> bool:
+        """Whether the snapshot can see into a file afterwards."""
+        if change.format == "rules":
+            return not any(load_ruleset(view).refused for view in self._views)
+        if change.format == "json":
+            files = (source.file for view in self._views for source in hook_sources(view))
+            if any(file.path == change.after.path and file.is_refused for file in files):
+                return False
+        return not change.has_syntax_errors
 
     def _new_error(self) -> Objection | None:
         added = _added(self._tree.errors, self._errors, lambda error: (*_kind(error), error.message))

@@ -59,7 +59,7 @@ class Unknown(NamedTuple):
 
     def is_known_to(self, table: Table) -> bool:
         parent = schema_at(table.root, self.path[:-1])
-        if parent is None or self.file.role == "requirements":
+        if parent is None or self.file.role not in ("config", "agent", "hooks"):
             return False
         return any(self.name in schema.keys for schema in (parent, *parent.variants.values()))
 
