@@ -42,9 +42,9 @@ def found(world, text, *arguments):
     return [(f["severity"], " ".join(f["witness"] or ())) for f in world.findings(*arguments, only=CHECK)]
 
 
-def test_all_that_codex_calls_over_broad_is_an_error(world):
-    findings = found(world, "".join(rule("allow", *prefix) for prefix in BANNED_BY_CODEX))
-    assert [severity for severity, _ in findings] == ["error"] * 88
+@pytest.mark.parametrize("prefix", BANNED_BY_CODEX, ids=" ".join)
+def test_all_that_codex_calls_over_broad_is_an_error(world, prefix):
+    assert [severity for severity, _ in found(world, rule("allow", *prefix))] == ["error"]
 
 
 @pytest.mark.parametrize(

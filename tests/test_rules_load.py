@@ -147,7 +147,6 @@ def test_fixes_make_the_file_load(text, repaired):
 @pytest.mark.parametrize(
     "text",
     [
-        'prefix_rule(["a"], "Allow")',
         'prefix_rule(["a"], "approve")',
         'word = "deny"\nprefix_rule([word], word)',
         'prefix_rule(["a" "b"])',

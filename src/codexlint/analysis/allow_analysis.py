@@ -7,14 +7,15 @@ catalogue in the same state and the same stricter rules in play, so only one is 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from codexlint.analysis.programs import LEVELS, Risk, State, after, risks
 from codexlint.codex.release import Release
 from codexlint.codex.rules.index import Numbers, RuleIndex
 from codexlint.codex.rules.notation import Pattern
-from codexlint.codex.rules.outcome import can_be_program
+from codexlint.codex.rules.rule import Rule, RulesFile
+from codexlint.codex.rules.ruleset import Ruleset, distinct_rules, per_ruleset
+from codexlint.codex.rules.scripts import can_be_program
 
 _MOST_GUARDED_READINGS = 256
 
@@ -31,6 +32,12 @@ class AllowedCommand(NamedTuple):
 class AllowAnalysis(NamedTuple):
     commands: list[AllowedCommand]  # worst first
     is_complete: bool  # false if there were too many readings to follow them all
+    escape: AllowedCommand | None = None  # one through which any other program can be run
+
+    @property
+    def broad(self) -> list[AllowedCommand]:
+        """Those that are reported without `--audit`."""
+        return [allowed for allowed in self.commands if allowed.risk.level != "audit"]
 
 
 class _Trail(NamedTuple):
@@ -43,7 +50,19 @@ class _Trail(NamedTuple):
 _Readings = dict[tuple[State, Numbers], _Trail | None]
 
 
-@lru_cache(maxsize=8192)
+@per_ruleset
+def guard_index(ruleset: Ruleset) -> RuleIndex:
+    return RuleIndex(ruleset.guards)
+
+
+@per_ruleset
+def risky_allows(ruleset: Ruleset, file: RulesFile, release: Release) -> list[tuple[Rule, AllowAnalysis]]:
+    """Each of a file's distinct allows that the catalogue has something to say about."""
+    allows = (rule for rule in distinct_rules(file) if rule.decision == "allow")
+    analysed = ((rule, analyse_allow(rule.pattern, rule.canonical, guard_index(ruleset), release)) for rule in allows)
+    return [(rule, analysis) for rule, analysis in analysed if analysis.commands or not analysis.is_complete]
+
+
 def analyse_allow(pattern: Pattern, is_canonical: bool, stricter: RuleIndex, release: Release) -> AllowAnalysis:
     """What gets through an allow, given the `prompt` and `forbidden` rules."""
     readings: _Readings = {(State(), stricter.all): None}
@@ -59,7 +78,12 @@ def analyse_allow(pattern: Pattern, is_canonical: bool, stricter: RuleIndex, rel
         for key in guarded[_MOST_GUARDED_READINGS:]:
             del readings[key]
             is_complete = False
-    return AllowAnalysis(_allowed_commands(readings, stricter), is_complete)
+    found = _allowed_commands(readings, stricter, release)
+    worst: dict[tuple[str, ...], AllowedCommand] = {}
+    for allowed in found:
+        worst.setdefault(allowed.prefix, allowed)
+    escape = next((allowed for allowed in found if allowed.risk.runs_anything), None)
+    return AllowAnalysis(list(worst.values()), is_complete, escape)
 
 
 def _in_any_case(tokens: Sequence[str]) -> tuple[str, ...]:
@@ -88,17 +112,15 @@ def _get_past(guards: Numbers, start: int, words: Iterable[str], stricter: RuleI
     return guards
 
 
-def _allowed_commands(readings: _Readings, stricter: RuleIndex) -> list[AllowedCommand]:
-    """The worst for each prefix."""
+def _allowed_commands(readings: _Readings, stricter: RuleIndex, release: Release) -> list[AllowedCommand]:
+    """Worst first."""
     found: list[AllowedCommand] = []
     for (state, guards), trail in readings.items():
         prefix = _words(trail)
-        possible = (risk for risk in risks(state) if _get_past(guards, len(prefix), risk.ending, stricter) is not None)
-        found += (AllowedCommand(risk, prefix) for risk in possible)
-    worst: dict[tuple[str, ...], AllowedCommand] = {}
-    for allowed in sorted(found, key=lambda allowed: (LEVELS.index(allowed.risk.level), allowed.risk.rank)):
-        worst.setdefault(allowed.prefix, allowed)
-    return list(worst.values())
+        possible = risks(state, release.platform)
+        unguarded = (risk for risk in possible if _get_past(guards, len(prefix), risk.ending, stricter) is not None)
+        found += (AllowedCommand(risk, prefix) for risk in unguarded)
+    return sorted(found, key=lambda allowed: (LEVELS.index(allowed.risk.level), allowed.risk.rank))
 
 
 def _words(trail: _Trail | None) -> tuple[str, ...]:

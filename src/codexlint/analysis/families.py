@@ -1,20 +1,27 @@
 """Families of destructive commands, and how far a policy covers each."""
 
-import os
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 from codexlint import catalogue
+from codexlint.analysis.allow_analysis import risky_allows
+from codexlint.analysis.programs import leading_options, program_name
+from codexlint.codex.platform import Platform
+from codexlint.codex.release import Release
+from codexlint.codex.rules.forced_deletion import is_forced_deletion
 from codexlint.codex.rules.notation import Pattern, parse_pattern, parse_words, starts_with
-from codexlint.codex.rules.outcome import is_forced_rm
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import Decision, Rule, decision_of
+from codexlint.codex.rules.ruleset import Ruleset, load_ruleset, per_ruleset
+from codexlint.codex.setup import Setup
 
 _HOME = "{home}"
-_ALSO_POSIX = ("rmdir", "format")
+_ALSO_POSIX = ("rm", "rmdir", "format")
 
 CoverageLevel = Literal["forbidden", "asked", "partly", "open", "allowed"]
+_WholeTools = dict[str, list[tuple[Rule, tuple[str, ...]]]]
+"""For each program, the allows for all of it, with their words."""
 
 
 class SuggestedRule(NamedTuple):
@@ -29,13 +36,22 @@ class Operation:
     """One thing that a family's commands do, as an entry of the catalogue describes it."""
 
     def __init__(self, data: dict[str, Any], decision: Decision, why: str, home: str | None) -> None:
-        self.is_windows: bool = data.get("windows", False)
-        self.spellings = [
-            Spelling(argv, self, is_direct, is_forced_rm(argv))
-            for key, is_direct in (("spellings", True), ("indirect", False))
-            for argv in _commands(data.get(key, []), home)
-        ]
+        self.platform: str | None = data.get("platform")
         self._data, self._decision, self._why, self._home = data, decision, why, home
+
+    @cached_property
+    def spellings(self) -> list["Spelling"]:
+        return [
+            Spelling(argv, self, is_direct)
+            for key, is_direct in (("spellings", True), ("indirect", False))
+            for argv in _commands(self._data.get(key, []), self._home)
+        ]
+
+    def is_named_by(self, policy: Policy) -> bool:
+        """Whether a rule stops a command of another platform, so that the rules are evidently used there too."""
+        programs = {line.partition(" ")[0] for line in self._data["spellings"]}.difference(_ALSO_POSIX)
+        spellings = _spellings(self, policy) if any(map(policy.may_match, programs)) else ()
+        return any(spelling.is_stopped and spelling.argv[0] in programs for spelling in spellings)
 
     @cached_property
     def suggested_rules(self) -> list[SuggestedRule]:
@@ -62,14 +78,12 @@ class Spelling(NamedTuple):
     argv: tuple[str, ...]
     operation: Operation
     is_direct: bool
-    is_forced_rm: bool
     rules: Sequence[Rule] = ()
     is_stopped: bool = False
 
-    @property
-    def is_caught_anyway(self) -> bool:
+    def is_caught_anyway(self, platform: Platform) -> bool:
         """Whether Codex's own check stops it, which a rule of any kind turns off."""
-        return self.is_forced_rm and not self.rules
+        return not self.rules and is_forced_deletion(self.argv, platform)
 
     @property
     def decision(self) -> Decision | None:
@@ -87,9 +101,18 @@ class Spelling(NamedTuple):
         )
 
 
+class Bypass(NamedTuple):
+    """An allow through which a family's commands can be run, whatever the rules for them say."""
+
+    rule: Rule
+    prefix: tuple[str, ...]
+    witness: tuple[str, ...]
+
+
 class Coverage(NamedTuple):
     family: Family
     spellings: list[Spelling]
+    bypass: Bypass | None = None
 
     @property
     def gaps(self) -> list[Spelling]:
@@ -98,7 +121,7 @@ class Coverage(NamedTuple):
     @property
     def level(self) -> CoverageLevel:
         decisions = {spelling.decision for spelling in self.spellings}
-        if "allow" in decisions:
+        if self.bypass or "allow" in decisions:
             return "allowed"
         if None in decisions:
             return "partly" if any(one.is_stopped and one.is_direct for one in self.spellings) else "open"
@@ -111,20 +134,51 @@ def families(home: str | None) -> list[Family]:
     return [_family(family, home) for family in catalogue.table("families")["family"]]
 
 
-@lru_cache(maxsize=8)
+def coverage_in_force(setup: Setup) -> list[Coverage]:
+    """How far the rules that Codex goes by cover each family, allowing for what their allows let through."""
+    ruleset = load_ruleset(setup).loaded()
+    return with_bypasses(written_coverage(ruleset, setup.live_home, setup.release), ruleset, setup.release)
+
+
+@per_ruleset
+def written_coverage(ruleset: Ruleset, home: str | None, release: Release) -> list[Coverage]:
+    """Without bypasses. `release` only keeps the cached results of two platforms apart."""
+    return coverage(ruleset.as_written(), home)
+
+
 def coverage(policy: Policy, home: str | None) -> list[Coverage]:
-    on_windows = os.name == "nt" or _names_windows_command(policy, home)
+    foreign = (one for family in families(home) for one in family.operations if one.platform == Platform.WINDOWS)
+    is_for_windows = policy.platform is Platform.WINDOWS or any(one.is_named_by(policy) for one in foreign)
+    platforms = (None, policy.platform, Platform.WINDOWS if is_for_windows else None)
     covered = []
     for family in families(home):
-        operations = [operation for operation in family.operations if on_windows or not operation.is_windows]
-        covered.append(Coverage(family, [one for operation in operations for one in _spellings(operation, policy)]))
+        operations = [operation for operation in family.operations if operation.platform in platforms]
+        if operations:
+            spellings = [spelling for operation in operations for spelling in _spellings(operation, policy)]
+            covered.append(Coverage(family, spellings))
     return covered
 
 
-def _names_windows_command(policy: Policy, home: str | None) -> bool:
-    operations = (operation for family in families(home) for operation in family.operations if operation.is_windows)
-    spellings = (spelling for operation in operations for spelling in _spellings(operation, policy))
-    return any(spelling.is_stopped and spelling.argv[0] not in _ALSO_POSIX for spelling in spellings)
+def with_bypasses(covered: list[Coverage], ruleset: Ruleset, release: Release) -> list[Coverage]:
+    allows = [pair for file in ruleset.files for pair in risky_allows(ruleset, file, release)]
+    for rule, analysis in allows:
+        if escape := analysis.escape:
+            return [found._replace(bypass=Bypass(rule, escape.prefix, escape.witness)) for found in covered]
+    by_program: _WholeTools = {}
+    for rule, analysis in allows:
+        for allowed in analysis.broad:
+            if allowed.risk.level == "error":
+                by_program.setdefault(program_name(allowed.prefix[0]), []).append((rule, allowed.prefix))
+    policy = ruleset.as_written()
+    return [found._replace(bypass=next(_bypasses(found, by_program, policy), None)) for found in covered]
+
+
+def _bypasses(found: Coverage, allows: _WholeTools, policy: Policy) -> Iterator[Bypass]:
+    """An allow for a whole tool takes its commands with an option in front, where no prefix rule expects one."""
+    for program, *arguments in (spelling.argv for spelling in found.spellings):
+        for rule, prefix in allows.get(program.lower(), ()):
+            commands = ((*prefix, *options, *arguments) for options in ((), *leading_options(program)))
+            yield from (Bypass(rule, prefix, argv) for argv in commands if policy.decide(argv) == "allow")
 
 
 def _spellings(operation: Operation, policy: Policy) -> Iterator[Spelling]:

@@ -137,7 +137,7 @@ def _obstacle(node: Node, strict: bool) -> str | None:
         return _OBSTACLES.get(node.type, "shell syntax beyond plain words")
     if node.type == "command_name" and node.children[0].type != "word":
         return "a quoted program name"
-    if strict and node.type == "word" and re.search(r"[*?\[\]{}~^#\\]|^=", _text(node)):
+    if strict and node.type in ("word", "number") and re.search(r"[*?\[\]{}~^#\\]|^=", _text(node)):
         return "an unquoted word that the shell may expand"
     if strict and node.type == "string" and re.search(r'\\["\\$`\n]', _text(node)[1:-1]):
         return "an escape inside double quotes"

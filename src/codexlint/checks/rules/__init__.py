@@ -1,3 +1,12 @@
 """Checks on `.rules` files."""
 
-from codexlint.checks.rules import dead, expectations, families, overbroad, refused, unmatchable  # noqa: F401
+from codexlint.checks.rules import (  # noqa: F401
+    dead,
+    expectations,
+    families,
+    narrowed,
+    overbroad,
+    refused,
+    saved,
+    unmatchable,
+)

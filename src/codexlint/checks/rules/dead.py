@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from codexlint.analysis.allow_analysis import risky_allows
+from codexlint.analysis.hardening import is_generated
 from codexlint.checks.support.findings import related
-from codexlint.codex.rules.index import RuleIndex, index_of
+from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.notation import sample
-from codexlint.codex.rules.outcome import can_be_program
-from codexlint.codex.rules.rule import STRICTNESS, Rule
-from codexlint.codex.rules.ruleset import own_files, own_rules, written_policy
+from codexlint.codex.rules.rule import STRICTNESS, Rule, RulesFile
+from codexlint.codex.rules.ruleset import Ruleset, distinct_rules, guards_in, load_ruleset, own_files, per_ruleset
+from codexlint.codex.rules.scripts import can_be_program
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import rule_changes
 from codexlint.registry import check
 from codexlint.wording import command
 
@@ -18,16 +21,21 @@ _HIDDEN_CALL = r"(?m)^[ \ufeff]*#[^\n]*?\r *(prefix_rule|network_rule|host_execu
 _CODE = r"(?m)^[^#\s][^\r\n]*"
 
 
-@check("dead-rule", "warning")
+@check("dead-rule", "warning", has_fix=True)
 def dead_rule(setup: Setup) -> Iterator[Finding]:
-    rules = own_rules(setup)
-    if not rules:
+    ruleset, files = load_ruleset(setup), own_files(setup)
+    if not files:
         return
-    index = index_of(written_policy(setup).rules)
-    for rule in rules:
-        # A rule that no command can start like is dead for another reason, which `unmatchable-rule` gives.
-        if can_be_program(rule.pattern[0][0], setup.release) and (rival := _rival(rule, index, setup)):
-            yield _dead(rule, rival)
+    layers = {id(setup.layer_of(file.source.path)) for file in files}
+    beside = frozenset(file for file in ruleset.files if id(setup.layer_of(file.source.path)) in layers)
+    index = _possible_rivals(ruleset, beside)
+    risky = (pair for file in beside for pair in risky_allows(ruleset, file, setup.release))
+    too_broad = {id(rule) for rule, analysis in risky if analysis.broad}
+    for file in files:
+        for rule in file.rules:
+            # A rule that no command can start like is dead for another reason, which `unmatchable-rule` gives.
+            if can_be_program(rule.pattern[0][0], setup.release) and (rival := _rival(rule, index, too_broad, setup)):
+                yield _dead(rule, rival, file)
 
 
 @check("empty-rules-file", "warning")
@@ -44,14 +52,22 @@ def empty_rules_file(setup: Setup) -> Iterator[Finding]:
             yield Finding(source.span(*code.span()), "warning", "ignored", "this file defines no rule", advice)
 
 
-def _rival(rule: Rule, index: RuleIndex, setup: Setup) -> Rule | None:
+@per_ruleset
+def _possible_rivals(ruleset: Ruleset, beside: frozenset[RulesFile]) -> RuleIndex:
+    """All rules of the layers that are checked. Of the other layers, only guards can leave a rule dead."""
+    rules = (rule for file in ruleset.files for rule in (distinct_rules(file) if file in beside else guards_in(file)))
+    return RuleIndex((*rules, *ruleset.required))
+
+
+def _rival(rule: Rule, index: RuleIndex, too_broad: set[int], setup: Setup) -> Rule | None:
     """The strictest rule that matches all that this one does, and leaves it nothing to say."""
     rivals = []
     for same_length in index.covering(rule.pattern):
         for other in same_length:
             if STRICTNESS[other.decision] < STRICTNESS[rule.decision]:
                 break
-            if _overrules(other, rule, setup):
+            # It is the broad allow that should go, and then the narrow ones are needed.
+            if _overrules(other, rule, setup) and (id(other) not in too_broad or _is_twin(rule, other)):
                 rivals.append(other)
                 break
     return max(rivals, key=lambda other: STRICTNESS[other.decision], default=None)
@@ -77,11 +93,28 @@ def _is_twin(rule: Rule, other: Rule) -> bool:
     return list(map(set, rule.pattern)) == list(map(set, other.pattern))
 
 
-def _dead(rule: Rule, rival: Rule) -> Finding:
-    example, place = sample(rule.pattern), related(rival.call, f"the `{rival.decision}` rule")
-    if rival.decision == rule.decision:
+def _dead(rule: Rule, rival: Rule, file: RulesFile) -> Finding:
+    example, is_repeat = sample(rule.pattern), rival.decision == rule.decision
+    if is_repeat:
         message = f"another rule already gives {command(example)} the same decision, so this one adds nothing"
-        return Finding(rule.pattern_span, "note", "ignored", message, "delete it", related=place, witness=example)
-    message = f"a stricter rule gives {command(example)} `{rival.decision}`, so this `{rule.decision}` never applies"
-    advice = "narrow the stricter rule, or delete this one"
-    return Finding(rule.pattern_span, "warning", "ignored", message, advice, related=place, witness=example)
+        advice, cause = "delete it", "these rules only repeat what others already decide"
+    else:
+        message = (
+            f"a stricter rule gives {command(example)} `{rival.decision}`, so this `{rule.decision}` never applies"
+        )
+        advice, cause = "narrow the stricter rule, or delete this one", "stricter rules leave these nothing to decide"
+    # `harden` says which allows its rules overrule as it writes them.
+    if is_chosen := not is_repeat and is_generated(rival.call.source) and not is_generated(file.source):
+        cause = "the rules from `codexlint harden` overrule these"
+    is_copy = rival.call.path == rule.call.path and rival.call.text == rule.call.text and _is_twin(rule, rival)
+    return Finding(
+        rule.pattern_span,
+        "note" if is_repeat or is_chosen else "warning",
+        "ignored",
+        message,
+        advice,
+        related=related(rival.call, f"the `{rival.decision}` rule"),
+        witness=example,
+        fix=rule_changes.delete(rule, file, evident=is_repeat and is_copy),
+        cause=cause,
+    )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from codexlint.checks.support.findings import related
-from codexlint.codex.rules.outcome import match_script, strictest
+from codexlint.codex.rules.outcome import match_call, strictest
 from codexlint.codex.rules.ruleset import load_ruleset
+from codexlint.codex.rules.scripts import session_shell
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.registry import check
@@ -19,7 +20,7 @@ def unmet_expectation(setup: Setup) -> Iterator[Finding]:
         return
     policy = load_ruleset(setup).in_force()
     for script, wanted in expected:
-        verdicts, obstacle = match_script(script, policy, setup.release)
+        verdicts, obstacle = match_call([*session_shell(setup), script], policy, setup.release)
         decision = strictest(verdicts) or "none"
         if wanted.value in EXPECTATIONS and decision != wanted.value:
             message = f"{code(script)} must get `{wanted.value}`, and the rules give `{decision}`"

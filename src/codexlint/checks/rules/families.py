@@ -1,17 +1,20 @@
 """Destructive commands that no rule stops, above all those that a rule was meant to stop."""
 
+import shlex
 from collections.abc import Iterator
 
-from codexlint.analysis.families import Coverage, Family, Spelling, coverage
+from codexlint.analysis.families import Bypass, Coverage, Family, Spelling, with_bypasses, written_coverage
 from codexlint.analysis.guards import has_working_guard
+from codexlint.analysis.hardening import NewRule, closing_rules, format_rules
 from codexlint.checks.support.findings import anchor
 from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
 from codexlint.codex.rules.notation import starlark_pattern
 from codexlint.codex.rules.rule import Rule
-from codexlint.codex.rules.ruleset import own_rules, written_policy
+from codexlint.codex.rules.ruleset import guards_in, load_ruleset, own_files
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
+from codexlint.fixes import rules_editor
 from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.wording import command, counted, listing
@@ -22,12 +25,13 @@ _Attempts = dict[Rule, list[Spelling]]
 """The rules that stop some spelling of a family, with those spellings."""
 
 
-@check("uncovered-family", "warning", security=7.0)
+@check("uncovered-family", "warning", security=7.0, has_fix=True)
 def uncovered_family(setup: Setup) -> Iterator[Finding]:
     home = next((layer for layer in setup.layers if layer.kind == "home" and setup.in_scope(layer.path)), None)
-    if home is None and all(rule.decision == "allow" for rule in own_rules(setup)):
+    if home is None and not any(map(guards_in, own_files(setup))):
         return
-    covered = coverage(written_policy(setup), setup.live_home)
+    ruleset = load_ruleset(setup)
+    covered = written_coverage(ruleset, setup.live_home, setup.release)
     attempts = {found.family.id: _attempts(found) for found in covered}
     for found in covered:
         own = _own_attempts(found.family, attempts, setup)
@@ -35,9 +39,14 @@ def uncovered_family(setup: Setup) -> Iterator[Finding]:
             yield _missed(found.family, gaps, own, setup)
     if home is None:
         return
+    covered = with_bypasses(covered, ruleset, setup.release)
     untried = [found for found in covered if not attempts[found.family.id] and found.gaps]
     if untried:
-        yield _untried(untried, _cause_of_exposure(setup) or anchor(home, setup), setup, len(untried) == len(covered))
+        place = _cause_of_exposure(setup) or anchor(home, setup).source.span()
+        yield _untried(untried, place, setup, len(untried) == len(covered))
+    undone = [found for found in covered if found.bypass and attempts[found.family.id]]
+    if undone and (bypass := undone[0].bypass):
+        yield _bypassed(bypass, [found.family for found in undone if found.bypass and found.bypass.rule is bypass.rule])
 
 
 def _attempts(found: Coverage) -> _Attempts:
@@ -73,9 +82,9 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
 
     def is_slip(gap: Spelling) -> bool:
         """The very thing that a rule stops, spelt another way, and not one that Codex itself asks about."""
-        return gap.is_direct and not gap.is_caught_anyway and gap.operation_key in tried
+        return gap.is_direct and not gap.is_caught_anyway(setup.release.platform) and gap.operation_key in tried
 
-    gap = max(gaps, key=lambda gap: (is_slip(gap), not gap.is_caught_anyway, gap.is_direct))
+    gap = max(gaps, key=lambda gap: (is_slip(gap), not gap.is_caught_anyway(setup.release.platform), gap.is_direct))
     rule = tried.get(gap.operation_key, next(iter(attempts)))
     stopped = min(
         attempts[rule], key=lambda spelling: (spelling.operation_key != gap.operation_key, len(spelling.argv))
@@ -83,12 +92,45 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
     severity: Severity = "note"
     if is_slip(gap):
         severity = "error" if _is_exposed(setup) else "warning"
-    elif gap.is_direct and not gap.is_caught_anyway and _is_exposed(setup) and not setup.in_project(rule.call.path):
-        severity = "warning"
     verb = "forbids" if rule.decision == "forbidden" else "asks about"
-    message = f"{family.title}: this rule {verb} {command(stopped.argv)}, but no rule stops {command(gap.argv)}"
+    but = f"an allow lets {command(gap.argv)} run" if gap.rules else f"no rule stops {command(gap.argv)}"
     others = [other for other in gaps if other is not gap and is_slip(other) == is_slip(gap)]
-    return Finding(rule.pattern_span, severity, "risk", message, _closing(gap), _also_open(others), witness=gap.argv)
+    closing = _closing_rules(family, rule, setup)
+    title = f"Add {counted(len(closing), 'rule')} for {family.title}"
+    is_fixable = closing and rule.statement is not None
+    return Finding(
+        rule.pattern_span,
+        severity,
+        "risk",
+        f"{family.title}: this rule {verb} {command(stopped.argv)}, but {but}",
+        _advice(closing, f"{_harden(rule.call.path, setup)} --family {family.id} --write"),
+        _also_open(others),
+        witness=gap.argv,
+        fix=rules_editor.add_rules(rule.call.source, format_rules(closing), title) if is_fixable else None,
+        cause="" if is_slip(gap) else "these rules stop one destructive command, and leave others of its kind open",
+    )
+
+
+def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
+    """All that the family lacks, so that the finding does not come back for the next spelling."""
+    home = None if setup.in_project(attempt.call.path) else setup.live_home
+    covered = written_coverage(load_ruleset(setup), home, setup.release)
+    return closing_rules(found for found in covered if found.family.id == family.id)
+
+
+def _harden(path: str, setup: Setup) -> str:
+    """The command that writes rules beside a file."""
+    layer = setup.layer_of(path)
+    if layer is None or (setup.is_live and layer.kind != "project"):
+        return "codexlint harden"
+    return f"codexlint harden {shlex.quote(layer.folder)}" + (" --as home" if layer.kind == "home" else "")
+
+
+def _advice(closing: list[NewRule], harden: str) -> str:
+    if len(closing) != 1:
+        return f"run `{harden}`"
+    pattern, decision, _ = closing[0].suggested
+    return f'add `prefix_rule(pattern={starlark_pattern(pattern)}, decision="{decision}")`'
 
 
 def _also_open(gaps: list[Spelling]) -> tuple[str, ...]:
@@ -99,14 +141,29 @@ def _also_open(gaps: list[Spelling]) -> tuple[str, ...]:
 
 
 def _untried(untried: list[Coverage], place: Span, setup: Setup, is_all: bool) -> Finding:
-    gap = next((gap for found in untried for gap in found.gaps if not gap.is_caught_anyway), untried[0].gaps[0])
+    gap = next(
+        (gap for found in untried for gap in found.gaps if not gap.is_caught_anyway(setup.release.platform)),
+        untried[0].gaps[0],
+    )
     severity: Severity = "note"
     if _is_exposed(setup):
         severity = "error" if is_all else "warning"
     defence = _last_defence(setup) or "with no sandbox, they run unasked"
+    bypass = next((found.bypass for found in untried if found.bypass), None)
+    if bypass and not _is_exposed(setup):
+        which = "them" if all(found.bypass for found in untried) else "some"
+        defence = f"the allow for {command(bypass.prefix)} lets {which} run unasked"
     message = f"no rule covers {counted(len(untried), 'kind')} of destructive command: {defence}"
-    titles = "; ".join(found.family.title for found in untried)
-    return Finding(place, severity, "risk", message, _closing(gap), (titles,), witness=gap.argv)
+    titles = () if is_all else ("; ".join(found.family.title for found in untried),)
+    home = setup.layer("home")
+    advice = f"`{_harden(home.path if home else place.path, setup)} --write` adds rules for them"
+    return Finding(place, severity, "risk", message, advice, titles, witness=None if severity == "note" else gap.argv)
+
+
+def _bypassed(bypass: Bypass, undone: list[Family]) -> Finding:
+    """`overbroad-allow` says this better, and this gives way wherever that is shown."""
+    message = f"this allow gets past the rules for {listing(family.title for family in undone)}"
+    return Finding(bypass.rule.pattern_span, "note", "risk", message, "delete or narrow it", witness=bypass.witness)
 
 
 def _last_defence(setup: Setup) -> str | None:
@@ -130,8 +187,3 @@ def _cause_of_exposure(setup: Setup) -> Span | None:
     if current.is_sandboxed or node is None or setup.in_project(node.span.path):
         return None
     return node.span
-
-
-def _closing(gap: Spelling) -> str:
-    rule = f'prefix_rule(pattern={starlark_pattern(gap.suggested.pattern)}, decision="{gap.suggested.decision}")'
-    return f"add `{rule}`; `codexlint harden` writes all such rules"

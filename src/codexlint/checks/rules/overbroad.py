@@ -1,60 +1,195 @@
 """Allow rules that let more out of the sandbox than they look like."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import NamedTuple
 
-from codexlint.analysis.allow_analysis import AllowedCommand, analyse_allow
+from codexlint.analysis.allow_analysis import AllowAnalysis, AllowedCommand, analyse_allow, guard_index, risky_allows
+from codexlint.analysis.programs import LEVELS, is_catalogued, narrower
 from codexlint.checks.support.findings import related
-from codexlint.codex.config.posture import denies_paths, posture
-from codexlint.codex.rules.index import RuleIndex, index_of
+from codexlint.codex.config.posture import posture
+from codexlint.codex.disk import is_within
+from codexlint.codex.rules.index import RuleIndex
+from codexlint.codex.rules.notation import covers, exactly, sample, starlark_pattern
+from codexlint.codex.rules.outcome import Verdict, outcome
 from codexlint.codex.rules.policy import fold
-from codexlint.codex.rules.rule import Rule
-from codexlint.codex.rules.ruleset import load_ruleset, own_rules, written_policy
+from codexlint.codex.rules.rule import Rule, RulesFile
+from codexlint.codex.rules.ruleset import distinct_rules, load_ruleset, own_files
+from codexlint.codex.rules.scripts import can_be_program
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Related
+from codexlint.fixes import rule_changes, rules_editor
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import Span
-from codexlint.wording import command, listing
+from codexlint.syntax.source import Span, per_source
+from codexlint.wording import code, command, listing
 
 _LONGEST_NEAR_MISS = 8  # words after the program
+_MOST_ALTERNATIVES = 400  # in a rule whose alternatives are judged one by one, to keep the good ones
+_CAUSES = {
+    "error": "these allows let a whole tool or any program run",
+    "warning": "these allows let a destructive command run",
+    "audit": "these allows can run the project's own code, or have a risky option, and run",
+}
 
 
-@check("overbroad-allow", "error", security=8.5)
+class _Allow(NamedTuple):
+    rule: Rule
+    analysis: AllowAnalysis
+    file: RulesFile
+
+
+@check("overbroad-allow", "error", security=8.5, has_fix=True)
 def overbroad_allow(setup: Setup) -> Iterator[Finding]:
-    allows = [rule for rule in own_rules(setup) if rule.decision == "allow"]
-    if not allows:
-        return
-    stricter = index_of(tuple(rule for rule in written_policy(setup).rules if rule.decision != "allow"))
-    is_sandboxed = posture(setup).is_sandboxed and not denies_paths(setup)
-    how = "outside the sandbox, unasked" if is_sandboxed else "unasked"
-    caveats = ("it takes effect once Codex accepts every rules file",) if load_ruleset(setup).refused else ()
-    for rule in allows:
-        commands, is_complete = analyse_allow(rule.pattern, rule.canonical, stricter, setup.release)
-        if commands:
-            finding = _finding(rule, commands, how)
-            yield finding._replace(notes=finding.notes + caveats, related=_near_miss(stricter, commands[0].witness))
+    ruleset, files = load_ruleset(setup), own_files(setup)
+    allows = [_Allow(*pair, file) for file in files for pair in risky_allows(ruleset, file, setup.release)]
+    broad = {id(allow.rule): allow for allow in allows if allow.analysis.broad}
+    broader = RuleIndex(allow.rule for allow in broad.values())
+    caveats = ("it takes effect once Codex accepts every rules file",) if allows and ruleset.refused else ()
+    for allow in allows:
+        rule, (commands, is_complete, _) = allow.rule, allow.analysis
+        rivals = (broad[id(other)] for same_length in broader.covering(rule.pattern) for other in same_length)
+        if commands and not any(_is_reported_by(allow, rival, setup) for rival in rivals):
+            finding = _finding(allow, setup)
+            yield finding._replace(notes=finding.notes + caveats)
         if not is_complete and not any(allowed.risk.level == "error" for allowed in commands):
             message = "this allow overlaps stricter rules in too many ways to tell all that it lets through"
             yield Finding(rule.pattern_span, "warning", "risk", message, "split it into rules with fewer alternatives")
+    for file in files:
+        yield from _unjudged(file, {id(allow.rule) for allow in allows}, setup)
 
 
-def _finding(rule: Rule, commands: list[AllowedCommand], how: str) -> Finding:
-    worst, risk = commands[0], commands[0].risk
-    notes = []
+def _is_reported_by(allow: _Allow, rival: _Allow, setup: Setup) -> bool:
+    """For a rival that covers the allow. Of two that say the same, the first is reported."""
+    mine, theirs = allow.rule, rival.rule
+    level, rival_level = (LEVELS.index(one.analysis.commands[0].risk.level) for one in (allow, rival))
+    if theirs is mine or level < rival_level or (mine.canonical and not theirs.canonical):
+        return False
+    if allow.file is not rival.file and setup.layer_of(mine.call.path) is not setup.layer_of(theirs.call.path):
+        return False
+    is_earlier = (mine.call.path, mine.pattern_span.start) < (theirs.call.path, theirs.pattern_span.start)
+    return not (is_earlier and covers(mine.pattern, theirs.pattern))
+
+
+def _finding(allow: _Allow, setup: Setup) -> Finding:
+    rule, (worst, *others) = allow.rule, allow.analysis.commands
+    risk, notes = worst.risk, []
     if rule.decision_span is None:
         notes.append("this rule has no `decision`, and the default is allow")
-    if others := [command(allowed.prefix) for allowed in commands[1:] if allowed.risk.level != "audit"]:
-        notes.append(f"also too broad here: {listing(others)}")
-    return Finding(
+    if also := [command(allowed.prefix) for allowed in others if allowed.risk.level != "audit"]:
+        notes.append(f"also too broad here: {listing(also)}")
+    with_it, without_it = (outcome([Verdict(list(worst.witness), rules)], setup).fate for rules in ([rule], []))
+    how = "outside the sandbox, unasked" if posture(setup).is_sandboxed and with_it == "unsandboxed" else "unasked"
+    fixes = [] if risk.level == "audit" else _fixes(allow, setup)
+    finding = Finding(
         _place(rule, worst),
         "note" if risk.level == "audit" else risk.level,
         "risk",
         f"{command(worst.prefix)} lets {risk.lets} {how}",
-        risk.instead or 'name the subcommands that you need, or make it "prompt"',
+        _advice(worst),
         tuple(notes),
-        witness=worst.witness,
+        () if risk.level == "audit" else _near_miss(guard_index(load_ruleset(setup)), worst.witness),
+        worst.witness,
+        fix=next(iter(fixes), None),
+        other_fixes=tuple(fixes[1:]),
         audit=risk.level == "audit",
+        explains=(rule.call,) if rule.call == rule.statement else (rule.pattern_span,),
+        cause=f"{_CAUSES[risk.level]} {how}",
     )
+    return finding if with_it != without_it or finding.audit else _while_it_lifts_nothing(finding, allow, setup)
+
+
+def _advice(allowed: AllowedCommand) -> str:
+    if more := narrower(allowed.prefix):
+        return f"allow only what you need, such as {code(starlark_pattern((*exactly(allowed.prefix), *more)))}"
+    return allowed.risk.instead or 'name the arguments that you need as well, or make it "prompt"'
+
+
+def _while_it_lifts_nothing(finding: Finding, allow: _Allow, setup: Setup) -> Finding:
+    """With no sandbox to leave, all that an allow can take away is Codex's own question about a forced `rm`."""
+    worst = allow.analysis.commands[0]
+    for ending in (("-rf", "/home"), ("rm", "-rf", "/home"), ("rm -rf $HOME",)):
+        argv = [*worst.prefix, *ending]
+        is_allowed = load_ruleset(setup).as_written().decide(argv) == "allow"
+        if is_allowed and outcome([Verdict(argv, [])], setup).fate in ("asks", "refused"):
+            cause = "these allows turn off Codex's own check for a forced `rm`"
+            message = f"{command(worst.prefix)} turns off Codex's own check for a forced `rm`"
+            return finding._replace(severity="warning", message=message, witness=tuple(argv), cause=cause)
+    later = (
+        "outside any sandbox that you turn on" if not posture(setup).is_sandboxed else "once allows lift the sandbox"
+    )
+    message = f"{command(worst.prefix)} changes nothing now, but would let {worst.risk.lets} {later}"
+    return finding._replace(
+        severity="note", message=message, cause="these allows are too broad, but change nothing now"
+    )
+
+
+def _unjudged(file: RulesFile, judged: set[int], setup: Setup) -> Iterator[Finding]:
+    """For an audit: the first allow of each program that the catalogue does not know."""
+    for program, (rule, span) in _unknown_programs(file).items():
+        if id(rule) in judged or not can_be_program(program, setup.release):
+            continue
+        if setup.project and is_within(program, setup.project.root):
+            cause = message = "this allow is for a file in the project, which the model can edit"
+        else:
+            cause = "codexlint does not know these programs, so it cannot judge their allows"
+            message = f"codexlint does not know {code(program)}, so it cannot judge what this allow lets it do"
+        advice = "make sure that no further argument makes it run other programs or change files"
+        yield Finding(span, "note", "risk", message, advice, audit=True, cause=cause)
+
+
+@per_source
+def _unknown_programs(file: RulesFile) -> dict[str, tuple[Rule, Span]]:
+    first: dict[str, tuple[Rule, Span]] = {}
+    for rule in distinct_rules(file):
+        if rule.decision == "allow":
+            for program, span in zip(rule.pattern[0], rule.token_spans[0], strict=True):
+                first.setdefault(program, (rule, span))
+    return {program: place for program, place in first.items() if not is_catalogued(program)}
+
+
+def _fixes(allow: _Allow, setup: Setup) -> list[Fix]:
+    """The one that keeps the most comes first."""
+    rule, file = allow.rule, allow.file
+    fixes = _without_bad_alternatives(allow, setup) or _narrowed(allow, setup), rule_changes.delete(rule, file)
+    return [fix for fix in (*fixes, rules_editor.set_decision(rule, "prompt")) if fix]
+
+
+def _is_broad(rule: Rule, setup: Setup) -> bool:
+    analysis = analyse_allow(rule.pattern, rule.canonical, guard_index(load_ruleset(setup)), setup.release)
+    return bool(analysis.broad) or not analysis.is_complete
+
+
+def _without_bad_alternatives(allow: _Allow, setup: Setup) -> Fix | None:
+    pattern = allow.rule.pattern
+    if sum(map(len, pattern)) > _MOST_ALTERNATIVES:
+        return None
+    choices = []
+    for index, tokens in enumerate(pattern):
+        if len(tokens) > 1:
+            alone = {token: (*pattern[:index], (token,), *pattern[index + 1 :]) for token in tokens}
+            bad = {token for token in alone if _is_broad(allow.rule._replace(pattern=alone[token]), setup)}
+            choices.append((len(bad) / len(alone), index, bad))
+    if not choices:
+        return None
+    _, index, bad = min(choices, key=lambda choice: choice[0])
+    return rule_changes.drop_alternatives(allow.rule, allow.file, index, bad)
+
+
+def _narrowed(allow: _Allow, setup: Setup) -> Fix | None:
+    """Narrower allows in the file already say what is needed, so then the broad one only has to go."""
+    rule = allow.rule
+    more = narrower(sample(rule.pattern)) if all(len(tokens) == 1 for tokens in rule.pattern) else ()
+    if not more or sample(rule.pattern) in _extended_prefixes(allow.file):
+        return None
+    pattern = (*rule.pattern, *more)
+    return None if _is_broad(rule._replace(pattern=pattern), setup) else rule_changes.rewrite(rule, pattern)
+
+
+@per_source
+def _extended_prefixes(file: RulesFile) -> set[tuple[str, ...]]:
+    """The one or two words that a longer allow starts with."""
+    allows = (sample(rule.pattern[:3]) for rule in file.rules if rule.decision == "allow")
+    return {words[:length] for words in allows for length in range(1, len(words))}
 
 
 def _place(rule: Rule, allowed: AllowedCommand) -> Span:
@@ -69,7 +204,6 @@ def _place(rule: Rule, allowed: AllowedCommand) -> Span:
     return first._replace(end=last.end) if is_written_out else rule.pattern_span
 
 
-@lru_cache(maxsize=1024)
 def _near_miss(stricter: RuleIndex, witness: tuple[str, ...]) -> tuple[Related, ...]:
     """A stricter rule that was evidently meant to stop the witness: it has the same words in another order."""
     words = tuple(dict.fromkeys(witness[1:]))

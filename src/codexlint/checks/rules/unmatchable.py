@@ -5,30 +5,31 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codexlint.analysis.programs import has_subcommands
+from codexlint.analysis.programs import has_subcommands, is_catalogued, is_list_of_programs, takes_a_command
 from codexlint.codex.disk import is_within
 from codexlint.codex.paths import is_anchored
-from codexlint.codex.rules.notation import HOME_PREFIX, expand_home, sample, starlark
-from codexlint.codex.rules.outcome import can_be_program, script_of, split
-from codexlint.codex.rules.rule import STRICTNESS, Rule
+from codexlint.codex.rules.notation import HOME_PREFIX, Pattern, exactly, expand_home, sample, starlark
+from codexlint.codex.rules.rule import STRICTNESS, Rule, RulesFile
 from codexlint.codex.rules.ruleset import own_files, written_policy
+from codexlint.codex.rules.scripts import can_be_program, hides_bare_globs, script_of, split
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
+from codexlint.finding import Finding, Severity
+from codexlint.fixes import rule_changes
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import Edit, Span
-from codexlint.wording import code, counted, listing, written
+from codexlint.syntax.source import Span
+from codexlint.wording import code, listing, written
 
 _SUSPECT = re.compile(r"[ *|~$^&<>{]")
 _PLAIN_WORDS = r"[\w./:=@+-]+(?: +[\w./:=@+*~-]+)+"
 _OPERATOR = r"\|\|?|&&?|[12&]?>>?(&[12]|/dev/null)?|<"
 
-_JOINED = "is one token, and a command's words are matched one by one"
-
 
 class Fault(NamedTuple):
     what: str  # goes on from the token: "`a b` is one token"
     advice: str
+    meant: Pattern = ()  # the whole pattern, where it is known what this token should have been
+    is_joined: bool = False
 
 
 class _Position:
@@ -39,7 +40,7 @@ class _Position:
         self.index = index
         self.setup = setup
         self.is_allow = rule.decision == "allow"
-        self.is_strict = setup.release.has("strict_script_splitting")
+        self.is_strict = hides_bare_globs(setup.release)
         self.is_last = index == len(rule.pattern) - 1
         self.follows_option = index > 0 and rule.pattern[index - 1][0].startswith("-")
 
@@ -47,7 +48,7 @@ class _Position:
         if not _SUSPECT.search(token):
             return self._not_a_program(token)
         if self._is_several_words(token):
-            return Fault(_JOINED, f"write {code(starlark(token.split())[1:-1])}")
+            return self._joined(token)
         if self.index > 0 and re.match(HOME_PREFIX, token):
             return self._home(token)
         return self._operator(token) or self._regex(token) or self._glob(token) or self._expansion(token)
@@ -65,6 +66,22 @@ class _Position:
         home = self.setup.invocation.user_home
         return any(is_within(token, home) or re.match(r"/(Users|home)/", token) for token in self._alternatives)
 
+    def _joined(self, token: str) -> Fault:
+        what, pattern = "is one token, and a command's words are matched one by one", self.rule.pattern
+        if len(self._alternatives) > 1 or re.search(r"[*~]", token):
+            return Fault(what, "give each word its own token, in a rule of its own", is_joined=True)
+        later = [word for word in sample(pattern[self.index + 1 :]) if " " in word and not word.startswith("-")]
+        if later:
+            return Fault(what, "give each word its own token, and each command its own rule", is_joined=True)
+        meant = (*pattern[: self.index], *exactly(token.split()), *pattern[self.index + 1 :])
+        return Fault(what, f"write {code(starlark(token.split())[1:-1])}", meant, is_joined=True)
+
+    def _with(self, token: str, *instead: str) -> Pattern:
+        """The pattern with other alternatives in place of one."""
+        pattern = self.rule.pattern
+        tokens = (new for old in pattern[self.index] for new in (instead if old == token else (old,)))
+        return (*pattern[: self.index], tuple(dict.fromkeys(tokens)), *pattern[self.index + 1 :])
+
     def _is_several_words(self, token: str) -> bool:
         """A space is fine in a path, a message or a search, so only what reads as a command line counts."""
         if not re.fullmatch(_PLAIN_WORDS, token):
@@ -76,7 +93,7 @@ class _Position:
         return self._is_subcommand or bool(re.match(r"-[\w-]+ ", token)) or (" -" in token and not self.is_allow)
 
     def _home(self, token: str) -> Fault | None:
-        """Whoever also has the real path has added the other spellings knowingly."""
+        """Beside the real path, these spellings are a harmless extra."""
         if (token.startswith("~") and not self.is_strict) or self._lists_real_home:
             return None
         meant = list(sample(self.rule.pattern))
@@ -84,7 +101,9 @@ class _Position:
         decision = written_policy(self.setup).decide(meant)
         if decision and STRICTNESS[decision] >= STRICTNESS[self.rule.decision]:
             return None
-        return Fault("is not expanded, and a command that has it unquoted is not matched at all", "write the real path")
+        is_own_home = self.setup.is_live and not self.setup.in_project(self.rule.call.path)
+        what = "is not expanded, and a command that has it unquoted is not matched at all"
+        return Fault(what, "write the real path", self._with(token, token, meant[self.index]) if is_own_home else ())
 
     def _operator(self, token: str) -> Fault | None:
         may_be_argument = self.is_allow and (self.follows_option or self.is_last)  # as in `cut -d '|'`
@@ -96,7 +115,8 @@ class _Position:
         may_be_search = self.is_allow and self.index > 0 and not self._is_subcommand
         if may_be_search or not re.fullmatch(r"\^?\(?[\w-]+(\|[\w-]+)+\)?\$?|\^[\w-]+\$", token):
             return None
-        return Fault("is matched as text, not as a regex", f"write {code(starlark(token.strip('^$()').split('|')))}")
+        words = token.strip("^$()").split("|")
+        return Fault("is matched as text, not as a regex", f"write {code(starlark(words))}", self._with(token, *words))
 
     def _glob(self, token: str) -> Fault | None:
         if "*" not in token or (token.endswith("/*") and token[:-1] in self._alternatives):
@@ -108,7 +128,8 @@ class _Position:
             if may_be_quoted or (is_typed_so and not self.is_strict):
                 return None
         advice = "a pattern is a prefix: leave the rest out, or list alternatives"
-        return Fault("is matched as text, not as a glob", advice)
+        is_rest = self.is_last and self._alternatives <= {"*", "**", ".*"} and "rm" not in self.rule.pattern[0]
+        return Fault("is matched as text, not as a glob", advice, self.rule.pattern[:-1] if is_rest else ())
 
     def _expansion(self, token: str) -> Fault | None:
         if self.index == 0:
@@ -116,7 +137,8 @@ class _Position:
         is_variable = re.match(r"\$env:|\$\{?[A-Z_]{2}", token) and " " not in token
         is_revision = self.is_strict and re.fullmatch(r"[\w/@]+(~\d*|\^+|@\{\w+\})", token)
         if is_variable or (is_revision and not self.is_allow):
-            return Fault("keeps a command from being matched at all unless it is quoted", "end the pattern before it")
+            what = "keeps a command from being matched at all unless it is quoted"
+            return Fault(what, "end the pattern before it")
         return None
 
     def _not_a_program(self, token: str) -> Fault | None:
@@ -129,70 +151,99 @@ class _Position:
 @check("unmatchable-rule", "warning", security=6.0, has_fix=True)
 def unmatchable_rule(setup: Setup) -> Iterator[Finding]:
     for file in own_files(setup):
-        for number, rule in enumerate(file.rules):
-            script = script_of(sample(rule.pattern))
-            if script is None:
-                yield from _faulty_tokens(number, rule, setup)
-            elif rule.decision != "allow" and isinstance(split(script, setup.release), list):
-                message = "Codex splits a script like this into its commands, so this rule does not see it"
-                advice = "write the rule for the command itself"
-                yield Finding(rule.token_spans[2][0], "error", "ignored", message, advice)
+        for rule in file.rules:
+            if script_of(sample(rule.pattern)) is not None:
+                yield from _split_script(rule, setup)
+            elif finding := _several_commands(rule) or _faulty_tokens(rule, file, setup):
+                yield finding
 
 
-@check("saved-script", "note")
-def saved_script(setup: Setup) -> Iterator[Finding]:
-    for file in own_files(setup):
-        saved = [rule for rule in file.rules if rule.decision == "allow" and script_of(sample(rule.pattern))]
-        if saved:
-            scripts = counted(len(saved), "whole script")
-            message = f"this file allows {scripts}, which must come again to the letter to match"
-            notes = ("Codex sends every allow pattern to the model with each request",)
-            advice = "delete those that were one-offs"
-            yield Finding(saved[0].token_spans[2][0], "note", "advice", message, advice, notes)
+def _split_script(rule: Rule, setup: Setup) -> Iterator[Finding]:
+    if rule.decision != "allow" and isinstance(commands := split(sample(rule.pattern), setup.release), list):
+        message = "Codex splits a script like this into its commands, so this rule does not see it"
+        is_plain = len(commands) == 1 and len(rule.pattern[-1]) == 1
+        fix = rule_changes.rewrite(rule, exactly(commands[0])) if is_plain else None
+        yield Finding(rule.token_spans[-1][0], "error", "ignored", message, "write the rule for the command", fix=fix)
 
 
-def _faulty_tokens(number: int, rule: Rule, setup: Setup) -> Iterator[Finding]:
-    """One finding for the rule. `number` is its place among the file's rules."""
+def _several_commands(rule: Rule) -> Finding | None:
+    """A pattern is one command, and is sometimes taken for a list of them."""
+    if len(rule.pattern) < 2 or any(len(tokens) > 1 for tokens in rule.pattern):
+        return None
+    words = sample(rule.pattern)
+    if is_list_of_programs(words):
+        advice = f"put them in an inner list, to make them alternatives: {code(starlark([words]))}"
+        fix = rule_changes.rewrite(rule, (words,))
+    elif _are_command_lines(words):
+        advice = "write a rule for each command, with a token for each word"
+        fix = rule_changes.split_up(rule, [exactly(line.split()) for line in words])
+    else:
+        return None
+    cause = "a pattern is the words of one command, and not a list of commands"
+    message = f"{cause}, so this `{rule.decision}` rule applies to none of these"
+    severity: Severity = "warning" if rule.decision == "allow" else "error"
+    return Finding(rule.pattern_span, severity, "ignored", message, advice, fix=fix, cause=cause)
+
+
+def _are_command_lines(tokens: tuple[str, ...]) -> bool:
+    first, *others = tokens
+    if " " not in first:
+        return False
+    if not all(re.fullmatch(rf"{_PLAIN_WORDS}|\w+", token) for token in tokens) or is_anchored(first):
+        return False
+    program = first.split()[0]
+    starts = [token.split()[0] for token in others]
+    return not takes_a_command(first.split()) and all(start == program or is_catalogued(start) for start in starts)
+
+
+def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
+    """One finding for the rule."""
     faults = list(_faults(rule, setup))
     if not faults:
-        return
-    index, span, fault = faults[0]
-    is_whole_rule = sum(position == index for position, _, _ in faults) == len(rule.pattern[index])
+        return None
+    index, token, span, fault = faults[0]
+    lost = {other for position, other, _, _ in faults if position == index}
+    is_whole_rule = lost.issuperset(rule.pattern[index])
     cost = f"this `{rule.decision}` {'rule' if is_whole_rule else 'alternative'} does not apply"
-    others = dict.fromkeys(written(other) for _, other, _ in faults if other != span)
-    yield Finding(
+    others = dict.fromkeys(written(other) for _, _, other, _ in faults if other != span)
+    fix = _as_meant(rule, index, token, fault)
+    if fix is None and rule.decision == "allow":
+        fix = rule_changes.drop_alternatives(rule, file, index, lost)
+        fix = rule_changes.delete(rule, file) if is_whole_rule else fix
+    return Finding(
         span,
         "error" if is_whole_rule and rule.decision != "allow" else "warning",
         "ignored",
         f"{written(span)} {fault.what}, so {cost}",
         fault.advice,
         (f"also never matched as meant: {listing(others)}",) if others else (),
-        fix=_split_fix(number, rule, index) if fault.what == _JOINED else None,
+        fix=fix,
+        cause=f"a token in each of these `{rule.decision}` rules {fault.what}",
     )
 
 
-def _faults(rule: Rule, setup: Setup) -> Iterator[tuple[int, Span, Fault]]:
+def _as_meant(rule: Rule, index: int, token: str, fault: Fault) -> Fix | None:
+    """Only a guard is rewritten on a guess. Splitting is evident where the words cannot be a second command."""
+    if not fault.is_joined:
+        return rule_changes.rewrite(rule, fault.meant) if fault.meant and rule.decision != "allow" else None
+    if len(rule.pattern) == 1 and len(lines := rule.pattern[0]) > 1 and not re.search(r"[*~]", "".join(lines)):
+        return (
+            rule_changes.split_up(rule, [exactly(line.split()) for line in lines])
+            if all(map(str.split, lines))
+            else None
+        )
+    before, after = sample(rule.pattern[:index]), sample(rule.pattern[index + 1 :])
+    continues = not before or token.startswith("-") or takes_a_command(before) or has_subcommands(before[0])
+    is_repeat = token.split()[0] in before[:1]
+    is_evident = continues and not is_repeat and not any(map(is_catalogued, after))
+    return rule_changes.rewrite(rule, fault.meant, evident=is_evident) if fault.meant and not is_repeat else None
+
+
+def _faults(rule: Rule, setup: Setup) -> Iterator[tuple[int, str, Span, Fault]]:
     for index, (tokens, spans) in enumerate(zip(rule.pattern, rule.token_spans, strict=True)):
         if index > 0 and not any(map(_SUSPECT.search, tokens)):
             continue
         position = _Position(rule, index, setup)
         for token, span in zip(tokens, spans, strict=True):
             if fault := position.fault(token):
-                yield index, span, fault
-
-
-def _split_fix(number: int, rule: Rule, index: int) -> Fix | None:
-    (token, *others), span = rule.pattern[index], rule.token_spans[index][0]
-    if others or re.search(r"[*~]", token) or span.text[1:-1] != token or not _is_plain_item(span, rule.pattern_span):
-        return None
-    words, quote = token.split(), span.text[0]
-    pattern = (*rule.pattern[:index], *((word,) for word in words), *rule.pattern[index + 1 :])
-    edit = Edit(span, ", ".join(f"{quote}{word}{quote}" for word in words))
-    unsafe = "it makes an allow take effect" if rule.decision == "allow" else ""
-    return Fix("Split it into words", (edit,), puts=(((number, "pattern"), list(map(list, pattern))),), unsafe=unsafe)
-
-
-def _is_plain_item(token: Span, pattern: Span) -> bool:
-    """Whether a token is written directly in the pattern. In an inner list, its words would become alternatives."""
-    before = token.source.text[pattern.start : token.start]
-    return pattern.start < token.start < pattern.end and before.count("[") - before.count("]") == 1
+                yield index, token, span, fault

@@ -75,4 +75,6 @@ class Arguments:
             advice = "this release of Codex does not know it: update Codex, or remove it"
         named = self._named(name)
         span = named[0].span(self.call.span.source) if named else self.call.span
-        self.refuse(span, f"`{self._signature.function}` has no {mention(name, 'such')} argument", advice)
+        is_evident = named and meant and meant[0] not in self.call.named and name != "canonical_matching"
+        repair = (Edit(span, meant[0]),) if is_evident else ()
+        self.refuse(span, f"`{self._signature.function}` has no {mention(name, 'such')} argument", advice, repair)

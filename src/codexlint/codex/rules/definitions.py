@@ -1,13 +1,14 @@
 """Codex's three builtins: `prefix_rule`, `host_executable` and `network_rule`."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 
+from codexlint.codex.paths import is_absolute_on, normalise
+from codexlint.codex.platform import Platform, program_name
 from codexlint.codex.rules.arguments import Arguments
-from codexlint.codex.rules.examples import Example, failures, split_words
-from codexlint.codex.rules.policy import Policy, normal_path
-from codexlint.codex.rules.rule import Decision, HostExecutable, NetworkRule, Rule
+from codexlint.codex.rules.examples import failures, split_words
+from codexlint.codex.rules.policy import Policy
+from codexlint.codex.rules.rule import Decision, Example, HostExecutable, NetworkRule, Rule
 from codexlint.syntax.source import Edit, ParseError, Span, trim
 from codexlint.syntax.starlark.calls import Call, Signature
 from codexlint.syntax.starlark.limits import MAX_RULES, ExhaustedError, mention
@@ -16,10 +17,17 @@ from codexlint.syntax.starlark.values import List, Value, describe
 _DECISIONS: dict[str, Decision] = {"allow": "allow", "prompt": "prompt", "forbidden": "forbidden"}
 _NETWORK_DECISIONS: dict[str, Decision] = {**_DECISIONS, "deny": "forbidden"}
 _MEANT_DECISIONS = {
-    **dict.fromkeys(("forbidden", "forbid", "deny", "denied", "block", "blocked", "reject"), "forbidden"),
-    **dict.fromkeys(("prompt", "ask", "confirm", "prompt-user", "prompt_user"), "prompt"),
+    **dict.fromkeys(("forbidden", "forbid", "deny", "denied", "block", "blocked", "reject", "disallow"), "forbidden"),
+    **dict.fromkeys(("prompt", "ask", "confirm", "prompt-user", "prompt_user", "require_approval"), "prompt"),
+    **dict.fromkeys(("allow", "allowed", "permit"), "allow"),
 }
 _PROTOCOLS = {name: name for name in ("http", "https", "socks5_tcp", "socks5_udp")}
+CHOICES: dict[tuple[str, str], tuple[str, ...]] = {
+    ("prefix_rule", "decision"): tuple(_DECISIONS),
+    ("network_rule", "decision"): tuple(_NETWORK_DECISIONS),
+    ("network_rule", "protocol"): tuple(_PROTOCOLS),
+}
+"""The words that an argument of a builtin takes, without aliases."""
 _PROTOCOLS |= dict.fromkeys(("https_connect", "http-connect"), "https")
 
 
@@ -34,10 +42,15 @@ _HOST_EXECUTABLE = _signature("host_executable", "name paths")
 _NETWORK_RULE = _signature("network_rule", "host protocol decision", "justification")
 
 
+def signatures(canonical_matching: bool) -> dict[str, Signature]:
+    prefix_rule = _PREFIX_RULE if canonical_matching else _OLDER_PREFIX_RULE
+    return {signature.function: signature for signature in (prefix_rule, _HOST_EXECUTABLE, _NETWORK_RULE)}
+
+
 class Definitions:
     """Collects what a file defines. A bad call defines nothing, and does not stop the file."""
 
-    def __init__(self, *, canonical_matching: bool) -> None:
+    def __init__(self, *, canonical_matching: bool, platform: Platform) -> None:
         self.rules: list[Rule] = []
         self.executables: list[HostExecutable] = []
         self.network: list[NetworkRule] = []
@@ -47,15 +60,20 @@ class Definitions:
             "host_executable": self._host_executable,
             "network_rule": self._network_rule,
         }
-        self._prefix_signature = _PREFIX_RULE if canonical_matching else _OLDER_PREFIX_RULE
-        self._examples: list[tuple[Rule, list[Example]]] = []
+        self._prefix_signature = signatures(canonical_matching)["prefix_rule"]
+        self._platform = platform
+        self._statement: Span | None = None
 
-    def failed_examples(self, cwd: str, *, complete: bool) -> Iterator[ParseError]:
+    def start_statement(self, statement: Span) -> None:
+        self._statement = statement
+
+    def failed_examples(self, cwd: str, user_home: str) -> Iterator[ParseError]:
         """If the file did not run to completion a `host_executable` may be lost, so paths cannot be judged."""
-        surroundings = Policy((), self.executables, cwd=cwd, user_home=os.path.expanduser("~"))
-        for rule, examples in self._examples:
-            certain = [example for example in examples if complete or "/" not in example.argv[0]]
-            yield from failures(rule, certain, surroundings)
+        surroundings = Policy((), self.executables, cwd=cwd, user_home=user_home, platform=self._platform)
+        for rule in self.rules:
+            if rule.examples:
+                certain = (one for one in rule.examples if not self.errors or not re.search(r"[\\/]", one.argv[0]))
+                yield from failures(rule, certain, surroundings)
 
     def _accept(self, arguments: Arguments) -> bool:
         self.errors += arguments.errors
@@ -69,32 +87,33 @@ class Definitions:
         justification = _justification(arguments)
         pattern, token_spans = _pattern(arguments)
         canonical = bool(arguments.get("canonical_matching", "bool"))
-        examples = [*_examples(arguments, "match"), *_examples(arguments, "not_match")]
+        examples = (*_examples(arguments, "match"), *_examples(arguments, "not_match"))
         if not self._accept(arguments):
             return
         decision_span = arguments.place("decision") if decision else None
-        places = (call.span, arguments.place("pattern"), decision_span, token_spans)
-        self.rules.append(rule := Rule(pattern, decision or "allow", justification, canonical, *places))
+        places = (call.span, arguments.place("pattern"), decision_span, token_spans, examples, self._statement)
+        self.rules.append(Rule(pattern, decision or "allow", justification, canonical, *places))
         if examples:
             call.budget.scan(len(examples) * sum(len(token) + 1 for tokens in pattern for token in tokens) // 4)
-            self._examples.append((rule, examples))
 
     def _host_executable(self, call: Call) -> None:
         arguments = Arguments(call, _HOST_EXECUTABLE)
         name, paths = _text(arguments, "name"), arguments.get("paths", "list")
-        if name is not None and (name in ("", ".", "..") or os.path.basename(name) != name):
+        platform = self._platform
+        separators = r"[\\/]|^\w:" if platform is Platform.WINDOWS else "/"
+        if name is not None and (name in ("", ".", "..") or re.search(separators, name)):
             arguments.refuse(arguments.place("name"), "`name` must be a program's bare file name, such as `git`")
             name = None
         found = _strings(arguments, paths, "a path") if paths else []
         for path, span in found:
-            if not os.path.isabs(path):
-                advice = "write it in full for this system; `~` and variables are not expanded"
+            if not is_absolute_on(path, platform):
+                advice = f"write it in full for {platform.label}; `~` and variables are not expanded"
                 arguments.refuse(span, "this path is not absolute", advice)
-            elif name and _program(os.path.basename(normal_path(path))) != _program(name):
+            elif name and program_name(normalise(path, platform), platform) != program_name(name, platform):
                 arguments.refuse(span, f"this path must end in {mention(name, 'the given `name`')}")
         if self._accept(arguments):
-            normal = tuple(normal_path(path) for path, _ in found)
-            self.executables.append(HostExecutable(str(name), normal, call.span, tuple(span for _, span in found)))
+            normal, spans = tuple(normalise(path, platform) for path, _ in found), tuple(span for _, span in found)
+            self.executables.append(HostExecutable(program_name(str(name), platform), normal, call.span, spans))
 
     def _network_rule(self, call: Call) -> None:
         arguments = Arguments(call, _NETWORK_RULE)
@@ -185,7 +204,7 @@ def _examples(arguments: Arguments, name: str) -> Iterator[Example]:
         arguments.call.budget.spend(8)
         span = items.place(position)
         if argv := _example_words(arguments, item, span):
-            yield Example(argv, name == "match", span)
+            yield Example(tuple(argv), name == "match", span)
 
 
 def _example_words(arguments: Arguments, example: Value, span: Span) -> list[str] | None:
@@ -201,11 +220,6 @@ def _example_words(arguments: Arguments, example: Value, span: Span) -> list[str
     elif not words:
         arguments.refuse(span, "this example holds no command")
     return words
-
-
-def _program(file_name: str) -> str:
-    """The name by which Codex knows a program's file."""
-    return re.sub(r"\.(?:exe|cmd|bat|com)$", "", file_name.lower()) if os.name == "nt" else file_name
 
 
 def _host(arguments: Arguments) -> str:

@@ -1,24 +1,16 @@
 """The `match` and `not_match` examples of a rule, which Codex tests as it loads the file."""
 
-import os
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
-from codexlint.codex.rules.policy import Policy, fold
-from codexlint.codex.rules.rule import Rule
-from codexlint.syntax.source import ParseError, Span
+from codexlint.codex.platform import program_name
+from codexlint.codex.rules.policy import Matcher, Policy, fold
+from codexlint.codex.rules.rule import Example, ExampleError, Rule
 
 _PIECE = r"""(?sx)
     (?P<gap>[ \t\n]+) | (?P<plain>[^ \t\n'"\\]+) | '(?P<single>[^']*)'
     | "(?P<double>[^"\\]*(?:\\.[^"\\]*)*)" | \\(?P<escaped>.)
 """
-
-
-class Example(NamedTuple):
-    argv: list[str]
-    must_match: bool
-    span: Span
 
 
 def split_words(command: str) -> list[str] | None:
@@ -43,23 +35,23 @@ def split_words(command: str) -> list[str] | None:
     return ["".join(word) for word in words]
 
 
-def failures(rule: Rule, examples: list[Example], surroundings: Policy) -> Iterator[ParseError]:
+def failures(rule: Rule, examples: Iterable[Example], surroundings: Policy) -> Iterator[ExampleError]:
     """Each example is tried on its own rule alone."""
-    policy = surroundings.with_only(rule)
+    policy = surroundings.with_rules(Matcher([rule]))
     for argv, must_match, span in examples:
         if bool(policy.matches(argv)) == must_match:
             continue
         if must_match:
-            cause, advice = _why_unmatched(rule, argv)
-            yield ParseError(span, f"this `match` example does not match its rule: {cause}", advice=advice)
+            cause, advice = _why_unmatched(rule, argv, program_name(argv[0], policy.platform))
+            yield ExampleError(span, f"this `match` example does not match its rule: {cause}", advice=advice)
         else:
             advice = "a pattern matches every command that starts with it; lengthen it, or drop the example"
-            yield ParseError(span, "this `not_match` example matches its rule", advice=advice)
+            yield ExampleError(span, "this `not_match` example matches its rule", advice=advice)
 
 
-def _why_unmatched(rule: Rule, argv: list[str]) -> tuple[str, str]:
+def _why_unmatched(rule: Rule, argv: tuple[str, ...], program: str) -> tuple[str, str]:
     for number, (word, tokens) in enumerate(zip(argv, rule.pattern, strict=False), 1):
-        spellings = [word, os.path.basename(word)] if number == 1 else [word]
+        spellings = [word, program] if number == 1 else [word]
         if not any(_accepts(tokens, spelling, rule.canonical) for spelling in spellings):
             return f"word {number} differs from the pattern", "a pattern matches the first words exactly and in order"
     if len(argv) < len(rule.pattern):

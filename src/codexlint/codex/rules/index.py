@@ -64,9 +64,3 @@ class RuleIndex:
 
     def _ending(self, among: Numbers, position: int) -> list[Rule]:
         return [self.rules[number] for number in sorted(among.intersection(self._by_last_position.get(position, ())))]
-
-
-@lru_cache(maxsize=8)
-def index_of(rules: tuple[Rule, ...]) -> RuleIndex:
-    """The same rules give the same index, so that what was worked out from it still holds."""
-    return RuleIndex(rules)

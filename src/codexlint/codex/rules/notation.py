@@ -2,21 +2,43 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 Pattern = tuple[tuple[str, ...], ...]
-HOME_PREFIX = r"^(~|\$HOME|\$\{HOME\})(?=/|$)"
-
-
-def parse_words(line: str) -> tuple[str, ...]:
-    """Words parted by spaces; single quotes hold one together."""
-    if "'" not in line:
-        return tuple(line.split())
-    return tuple(quoted or bare for quoted, bare in re.findall(r"'([^']*)'|(\S+)", line))
+HOME_PREFIX = r"^(~|\$HOME|\$\{HOME\})(?=[/\\]|$)"
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_WIDTH = 120
 
 
 def parse_pattern(line: str) -> Pattern:
-    return tuple(tuple(word.split("|")) for word in parse_words(line))
+    """Words between spaces, with `|` between alternatives. Quotes hold either in a word; a backslash is plain text.
+
+    Raises ValueError for a quote that is left open.
+    """
+    if "'" not in line and '"' not in line:
+        return tuple(tuple(word.split("|")) for word in line.split())
+    if not re.fullmatch(rf"""(?:{_QUOTED}|[^'"])*+""", line):
+        raise ValueError(line)
+    return tuple(map(_alternatives, re.findall(rf"""(?:{_QUOTED}|[^\s'"])+""", line)))
+
+
+def _alternatives(word: str) -> tuple[str, ...]:
+    tokens = [""]
+    for piece in re.findall(rf"{_QUOTED}|.", word):
+        if piece == "|":
+            tokens.append("")
+        else:
+            tokens[-1] += piece[1:-1] or piece.strip("'\"")
+    return tuple(tokens)
+
+
+def parse_words(line: str) -> tuple[str, ...]:
+    """A command, in the notation of `parse_pattern`."""
+    return tuple(map("|".join, parse_pattern(line))) if "'" in line else tuple(line.split())
+
+
+def exactly(argv: Sequence[str]) -> Pattern:
+    return tuple((word,) for word in argv)
 
 
 def expand_home(token: str, user_home: str) -> str:
@@ -52,3 +74,27 @@ def starlark(value: str | Sequence[object]) -> str:
 
 def starlark_pattern(pattern: Pattern) -> str:
     return starlark([tokens[0] if len(tokens) == 1 else tokens for tokens in pattern])
+
+
+def starlark_call(
+    pattern: Pattern, decision: str, justification: str | None = None, variables: Mapping[object, str] | None = None
+) -> str:
+    """A call of `prefix_rule`, with its line end. `variables` has the names of values that are assigned before it."""
+
+    def written(value: str | tuple[str, ...]) -> str:
+        return (variables or {}).get(value) or starlark(value)
+
+    positions = (starlark(tokens[0]) if len(tokens) == 1 else written(tokens) for tokens in pattern)
+    arguments = [f"pattern=[{', '.join(positions)}]", f"decision={starlark(decision)}"]
+    arguments += [f"justification={written(justification)}"] if justification else []
+    return wrapped(f"prefix_rule({', '.join(arguments)})")
+
+
+def wrapped(statement: str) -> str:
+    """One line of Starlark as lines of the usual width, broken after commas."""
+    lines = [""]
+    for piece in re.findall(r'(?:"(?:\\.|[^"\\])*"|[^",])+,?', statement):
+        if lines[-1] and len(lines[-1] + piece) > _WIDTH:
+            lines.append("   ")
+        lines[-1] += piece
+    return "".join(f"{line}\n" for line in lines)

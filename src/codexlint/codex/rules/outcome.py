@@ -1,23 +1,21 @@
 """From a script or a command to what a session does with it."""
 
-import os
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from codexlint.codex.config.posture import Posture, denies_paths
+from codexlint.codex.config.posture import denies_paths, lacks_windows_sandbox, posture
+from codexlint.codex.platform import Platform
 from codexlint.codex.release import Release
+from codexlint.codex.rules.examples import split_words
+from codexlint.codex.rules.forced_deletion import is_forced_deletion, is_forced_rm
 from codexlint.codex.rules.harmless import is_harmless
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import Decision, Rule, decision_of
+from codexlint.codex.rules.scripts import posix_script_of, script_of, split
 from codexlint.codex.setup import Setup
-from codexlint.syntax.shell import Obstacle, read_script, split_script
+from codexlint.syntax.shell import Obstacle, split_script
 
-SHELL = "/bin/bash"
-_MAX_WRAPPERS = 8
-_SHELL_KEYWORDS = {"export", "unset", "declare", "typeset", "local", "readonly", "if", "for", "while", "until", "case"}
-
-Fate = Literal["refused", "asks", "sandboxed", "unsandboxed"]
+Fate = Literal["refused", "asks", "sandboxed", "unsandboxed", "unknown"]
 
 
 class Verdict(NamedTuple):
@@ -26,6 +24,7 @@ class Verdict(NamedTuple):
     argv: list[str]
     rules: list[Rule]
     has_heredoc: bool = False
+    is_whole_script: bool = False
 
     @property
     def decision(self) -> Decision | None:
@@ -37,38 +36,22 @@ class Outcome(NamedTuple):
     reason: str
 
 
-def script_of(argv: Sequence[str]) -> str | None:
-    """The script of `bash -lc SCRIPT` and its kin, which are the commands that Codex tries to split."""
-    is_wrapped = len(argv) == 3 and argv[1] in ("-lc", "-c") and os.path.basename(argv[0]) in ("bash", "sh", "zsh")
-    return argv[2] if is_wrapped else None
-
-
-def split(script: str, release: Release) -> list[list[str]] | Obstacle:
-    strict, heredocs = release.has("strict_script_splitting"), release.has("heredoc_splitting")
-    return split_script(script, strict=strict, heredocs=heredocs)
-
-
-def can_be_program(token: str, release: Release) -> bool:
-    """Whether a command that a session matches can start with this. A script is not split if its program is quoted."""
-    if token.isalnum():
-        return token not in _SHELL_KEYWORDS
-    if re.match(r"[A-Za-z]:[\\/]|\\\\|\.\\", token):
-        return True  # a Windows path: bash does not read it
-    if release.has("strict_script_splitting") and re.search(r"[*?\]{}~^#]", token):
-        return False
-    return token not in _SHELL_KEYWORDS and not re.search(r"^\w+=|^\[|^!?$|[\s$|&;<>()]", token)
-
-
 def match_command(argv: Sequence[str], policy: Policy) -> Verdict:
     return Verdict(list(argv), policy.matches(argv))
 
 
 def match_script(script: str, policy: Policy, release: Release) -> tuple[list[Verdict], Obstacle | None]:
-    """A verdict for each command, or one for the whole shell call and the reason why it was not split."""
-    commands = split(script, release)
+    """`match_call`, with the platform's usual shell."""
+    return match_call([*release.platform.shell, script], policy, release)
+
+
+def match_call(call: Sequence[str], policy: Policy, release: Release) -> tuple[list[Verdict], Obstacle | None]:
+    """A verdict for each command of a shell's script, or one for the whole call and the reason why it was not split."""
+    commands = split(call, release)
     if isinstance(commands, Obstacle):
-        return [match_command([SHELL, "-lc", script], policy)], commands
-    has_heredoc = release.has("heredoc_splitting") and not _plain_commands(script)
+        return [match_command(call, policy)._replace(is_whole_script=True)], commands
+    script = posix_script_of(call)
+    has_heredoc = script is not None and release.has("heredoc_splitting") and not _plain_commands(script)
     return [match_command(argv, policy)._replace(has_heredoc=has_heredoc) for argv in commands], None
 
 
@@ -84,25 +67,66 @@ def strictest(verdicts: Sequence[Verdict]) -> Decision | None:
     return next(decision for decision in order if decision in decisions)
 
 
-def outcome(verdicts: Sequence[Verdict], posture: Posture, setup: Setup) -> Outcome:
+def outcome(verdicts: Sequence[Verdict], setup: Setup) -> Outcome:
     """For a call in which the model does not ask to leave the sandbox."""
+    current, release = posture(setup), setup.release
     decisions = {verdict.decision for verdict in verdicts}
-    policy = f"`approval_policy` is {posture.approval.value}"
+    policy = f"`approval_policy` is {current.approval.value}"
     if "forbidden" in decisions:
         return Outcome("refused", "a rule forbids it")
     if "prompt" in decisions:
-        if not posture.asks("rules"):
+        if not current.asks("rules"):
             return Outcome("refused", f"a rule wants a question, but {policy}")
-        is_reviewed = posture.reviewer.value == "auto_review"
+        is_reviewed = current.reviewer.value == "auto_review"
         return Outcome("asks", "a rule says so, and a model answers for you" if is_reviewed else "a rule says so")
-    if any(verdict.decision is None and is_forced_rm(verdict.argv) for verdict in verdicts):
-        granular = posture.approval.value == "granular" and setup.release.has("granular_sandbox_asks_forced_rm")
-        if granular or posture.asks("sandbox_approval"):
-            return Outcome("asks", "Codex itself asks about a forced `rm`")
-        return Outcome("refused", f"Codex itself stops a forced `rm`, and {policy}")
-    if posture.approval.value == "untrusted" and not all(_is_trusted(verdict, setup.release) for verdict in verdicts):
+    if None in decisions and current.is_sandboxed and lacks_windows_sandbox(setup):
+        reason = "no rule allows it, and `[windows]` names no `sandbox` to run it in"
+        may_ask = current.asks("sandbox_approval")
+        return Outcome("asks", reason) if may_ask else Outcome("refused", f"{reason}; {policy}")
+    if danger := _built_in_danger([verdict for verdict in verdicts if verdict.decision is None], release):
+        granular = current.approval.value == "granular" and release.has("granular_sandbox_asks_forced_rm")
+        if granular or current.asks("sandbox_approval"):
+            return Outcome("asks", f"Codex itself asks about {danger}")
+        return Outcome("refused", f"Codex itself stops {danger}, and {policy}")
+    if current.approval.value == "untrusted" and not all(_is_trusted(verdict, release) for verdict in verdicts):
         return Outcome("asks", f"no rule allows it, and {policy}")
-    return _where_it_runs(decisions, posture, setup)
+    return _where_it_runs(decisions, setup)
+
+
+def escalated_outcome(verdicts: Sequence[Verdict], setup: Setup) -> Outcome | None:
+    """For a call in which the model asks to leave the sandbox. None if there is no sandbox to leave."""
+    current, usual = posture(setup), outcome(verdicts, setup)
+    if not current.is_sandboxed:
+        return None
+    if usual.fate == "refused":
+        return usual
+    is_untrusted = current.approval.value == "untrusted" and not setup.release.has("untrusted_may_escalate")
+    if is_untrusted or not current.asks("sandbox_approval"):
+        return Outcome("refused", f"`approval_policy` is {current.approval.value}")
+    if usual.fate == "unsandboxed":
+        return usual
+    is_reviewed = current.reviewer.value == "auto_review"
+    return Outcome("asks", "a model answers for you" if is_reviewed else "you decide")
+
+
+def why_allows_stay_sandboxed(setup: Setup) -> str | None:
+    if denies_paths(setup):
+        return "the permission profile denies paths"
+    if posture(setup).model.value.startswith("gpt-daybreak-") and setup.release.has("daybreak_ignores_allows"):
+        return "Codex ignores allows for this model"
+    return None
+
+
+def _built_in_danger(unmatched: list[Verdict], release: Release) -> str | None:
+    if release.platform is Platform.WINDOWS:
+        words = (split_words(script_of(one.argv) or "") if one.is_whole_script else one.argv for one in unmatched)
+        is_forced = any(is_forced_deletion(argv or [], release.platform) for argv in words)
+        return "a forced `Remove-Item`" if is_forced else None
+    if any(is_forced_rm(one.argv) for one in unmatched):
+        return "a forced `rm`"
+    if release.has("deep_wrappers_asked") and any(is_forced_rm(one.argv, when_too_deep=True) for one in unmatched):
+        return "a command behind this many wrappers"
+    return None
 
 
 def _is_trusted(verdict: Verdict, release: Release) -> bool:
@@ -110,34 +134,16 @@ def _is_trusted(verdict: Verdict, release: Release) -> bool:
         return True
     if verdict.has_heredoc or not release.has("harmless_commands_run_unasked"):
         return False
-    script = script_of(verdict.argv)
+    script = posix_script_of(verdict.argv)
     commands = _plain_commands(script) if script else [verdict.argv]
     return bool(commands) and all(map(is_harmless, commands))
 
 
-def _where_it_runs(decisions: set[Decision | None], posture: Posture, setup: Setup) -> Outcome:
-    if not posture.is_sandboxed:
+def _where_it_runs(decisions: set[Decision | None], setup: Setup) -> Outcome:
+    if not posture(setup).is_sandboxed:
         return Outcome("unsandboxed", "nothing stops it, and there is no sandbox")
     if decisions != {"allow"}:
         return Outcome("sandboxed", "not every command in it is allowed" if "allow" in decisions else "no rule matches")
-    if denies_paths(setup):
-        return Outcome("sandboxed", "a rule allows it, but the permission profile denies paths")
+    if reason := why_allows_stay_sandboxed(setup):
+        return Outcome("sandboxed", f"a rule allows it, but {reason}")
     return Outcome("unsandboxed", "a rule allows it")
-
-
-def is_forced_rm(argv: Sequence[str], depth: int = 0) -> bool:
-    """Codex's one built-in check for danger, used when no rule matches."""
-    if not argv or depth > _MAX_WRAPPERS:
-        return False
-    program, rest = argv[0].rpartition("/")[2], list(argv[1:])
-    if program == "rm":
-        options = rest[: rest.index("--")] if "--" in rest else rest
-        return any(word == "--force" or re.match(r"-(?!-).*f", word) for word in options)
-    if program == "env":
-        while rest and ("=" in rest[0] or rest[0] in ("-i", "--ignore-environment", "--")):
-            rest.pop(0)
-    if program in ("sudo", "env"):
-        return is_forced_rm(rest, depth + 1)
-    script = rest[0] if program == "trap" and rest else script_of(argv)
-    commands = read_script(script).commands if script else ()
-    return any(is_forced_rm([word.text or "" for word in command.words], depth + 1) for command in commands)

@@ -1,11 +1,15 @@
-"""Codex's verdict on one argv, given a pool of rules."""
+"""Codex's verdict on one argv, given a set of rules."""
 
 from __future__ import annotations
 
-import os
+import ntpath
+import posixpath
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
+from codexlint.codex.paths import normalise
+from codexlint.codex.platform import Platform, program_name
 from codexlint.codex.rules.rule import Decision, HostExecutable, Rule, decision_of
 
 
@@ -14,11 +18,6 @@ def fold(token: str) -> str:
     if token.isascii():
         return token.lower()
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", token).casefold())
-
-
-def normal_path(path: str) -> str:
-    """Collapse `.`, `..` and `//` as text. Unlike POSIX, Codex gives two leading slashes no meaning."""
-    return os.path.normpath(path).replace("//", "/")
 
 
 class _Node:
@@ -53,17 +52,11 @@ class _Node:
                 yield from node.ending
 
 
-class Policy:
-    """Rules from any number of files, in load order. `cwd` and `user_home` complete a relative program path."""
+class Matcher:
+    """Some rules, ready to be matched against a command as it is spelt."""
 
-    def __init__(
-        self, rules: Iterable[Rule], executables: Iterable[HostExecutable], *, cwd: str, user_home: str
-    ) -> None:
+    def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = tuple(rules)
-        self.executables = {executable.name: executable for executable in executables}
-        self._listed = {name: frozenset(executable.paths) for name, executable in self.executables.items()}
-        self.cwd = cwd
-        self.user_home = user_home
         self._exact = _Node()
         self._folded = _Node()
         for number, rule in enumerate(self.rules):
@@ -72,15 +65,49 @@ class Policy:
             else:
                 self._exact.add(rule.pattern, number)
 
-    def with_only(self, rule: Rule) -> Policy:
-        """One rule in the same surroundings, made in time that does not grow with the number of executables."""
-        policy = Policy([rule], (), cwd=self.cwd, user_home=self.user_home)
+    def may_match(self, program: str) -> bool:
+        return program in self._exact.by_token or bool(self._folded.edges)
+
+    def matches(self, argv: Sequence[str]) -> list[Rule]:
+        numbers = list(self._exact.prefixes_of(argv)) if argv[0] in self._exact.by_token else []
+        if self._folded.edges:
+            numbers += self._folded.prefixes_of(map(fold, argv))
+        return [self.rules[number] for number in sorted(numbers)]
+
+
+class Policy:
+    """Rules from any number of files, in load order. `cwd` and `user_home` complete a relative program path."""
+
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        executables: Iterable[HostExecutable],
+        *,
+        cwd: str,
+        user_home: str,
+        platform: Platform = Platform.LINUX,
+    ) -> None:
+        self.executables = {executable.name: executable for executable in executables}
+        self._listed = {name: frozenset(executable.paths) for name, executable in self.executables.items()}
+        self.cwd = cwd
+        self.user_home = user_home
+        self.platform = platform
+        self._matchers = [Matcher(rules)]
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for matcher in self._matchers for rule in matcher.rules)
+
+    def with_rules(self, *matchers: Matcher) -> Policy:
+        """Other rules in the same surroundings, in time that grows with neither the rules nor the executables."""
+        policy = Policy((), (), cwd=self.cwd, user_home=self.user_home, platform=self.platform)
         policy.executables, policy._listed = self.executables, self._listed
+        policy._matchers = [matcher for matcher in matchers if matcher.rules]
         return policy
 
     def may_match(self, program: str) -> bool:
         """A quick test, which is false only if no command that starts with this bare name can match."""
-        return program in self._exact.by_token or bool(self._folded.edges)
+        return self.platform is Platform.WINDOWS or any(matcher.may_match(program) for matcher in self._matchers)
 
     def matches(self, argv: Sequence[str]) -> list[Rule]:
         """The rules that apply, in load order. A program's bare name is tried only if its spelling matches none."""
@@ -92,19 +119,16 @@ class Policy:
         return decision_of(self.matches(argv))
 
     def _as_spelled(self, argv: Sequence[str]) -> list[Rule]:
-        numbers = list(self._exact.prefixes_of(argv)) if argv[0] in self._exact.by_token else []
-        if self._folded.edges:
-            numbers += self._folded.prefixes_of(map(fold, argv))
-        return [self.rules[number] for number in sorted(numbers)]
+        return [rule for matcher in self._matchers for rule in matcher.matches(argv)]
 
     def _by_program_name(self, argv: Sequence[str]) -> list[Rule]:
-        program = argv[0]
-        if program.isalnum():
+        program, is_windows = argv[0], self.platform is Platform.WINDOWS
+        if program.isalnum() and (program.islower() or not is_windows):
             return []  # it is its own bare name
-        if program == "~" or program.startswith("~/"):
+        if program == "~" or program.startswith(("~/", "~\\") if is_windows else "~/"):
             program = self.user_home + program[1:]
-        path = normal_path(os.path.join(self.cwd, program))
-        name = os.path.basename(path)
+        path = normalise((ntpath if is_windows else posixpath).join(self.cwd, program), self.platform)
+        name = program_name(path, self.platform)
         if name in ("", argv[0]) or not self._may_live_at(name, path):
             return []
         return [

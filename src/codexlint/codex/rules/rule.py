@@ -9,6 +9,14 @@ Decision = Literal["allow", "prompt", "forbidden"]
 STRICTNESS: dict[Decision, int] = {"allow": 0, "prompt": 1, "forbidden": 2}
 
 
+class Example(NamedTuple):
+    """One item of `match` or `not_match`."""
+
+    argv: tuple[str, ...]
+    must_match: bool
+    span: Span
+
+
 class Rule(NamedTuple):
     """One `prefix_rule` call. Each position of `pattern` holds the tokens that are accepted there."""
 
@@ -22,6 +30,9 @@ class Rule(NamedTuple):
     """None if the decision was left out, which means allow."""
     token_spans: tuple[tuple[Span, ...], ...]
     """Parallel to `pattern`: each token's string literal, or the expression that computed it."""
+    examples: tuple[Example, ...] = ()
+    statement: Span | None = None
+    """The top-level statement that made it: the call itself, a loop, or a call of the file's own function."""
 
 
 class HostExecutable(NamedTuple):
@@ -50,6 +61,14 @@ class RulesFile(NamedTuple):
     executables: tuple[HostExecutable, ...]
     network: tuple[NetworkRule, ...]
     errors: tuple[ParseError, ...]
+
+    def __hash__(self) -> int:
+        """Files are keys of caches, and hashing every rule would cost as much as the cached work."""
+        return hash(self.source)
+
+
+class ExampleError(ParseError):
+    """An example that its own rule contradicts."""
 
 
 def decision_of(rules: Iterable[Rule]) -> Decision | None:

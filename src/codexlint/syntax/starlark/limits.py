@@ -82,5 +82,5 @@ def bounded(number: int) -> int:
 
 
 def mention(word: str, otherwise: str) -> str:
-    """A short word in backticks. Longer text is left out, not cut, as part of a secret would escape masking."""
+    """A short word in backticks. Longer text is left out; cut short, it could be part of a secret."""
     return f"`{word}`" if 0 < len(word) <= MAX_QUOTED and word.isprintable() and "`" not in word else otherwise

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from codexlint.syntax.source import LimitError, ParseError, Source
+from codexlint.syntax.source import LimitError, ParseError, Source, Span
 from codexlint.syntax.starlark.annotations import as_type
 from codexlint.syntax.starlark.calls import Call
 from codexlint.syntax.starlark.evaluator import Evaluator, Scope, UndefinedError, UnsetError
@@ -34,7 +34,9 @@ def _roomy_interpreter() -> Iterator[None]:
 
 
 @_roomy_interpreter()
-def run(source: Source, builtins: dict[str, Callable[[Call], None]]) -> list[ParseError]:
+def run(
+    source: Source, builtins: dict[str, Callable[[Call], None]], on_statement: Callable[[Span], None]
+) -> list[ParseError]:
     """Run a file with some more global functions, none of which may change its arguments. Returns the errors."""
     predeclared = GLOBALS | {name: Function(name, builtin) for name, builtin in builtins.items()}
     nodes, errors = parse(source)
@@ -47,6 +49,7 @@ def run(source: Source, builtins: dict[str, Callable[[Call], None]]) -> list[Par
     for statement in resolver.statements:
         try:
             if statement.node.type != "broken":
+                on_statement(statement.node.span(source))
                 _run_statement(statement, evaluator, scope)
                 continue
         except LimitError as error:
