@@ -8,7 +8,7 @@ import re
 import pytest
 
 from codexlint import api
-from codexlint.registry import CHECKS
+from codexlint.checks import all_checks
 from tests.git import commit
 from tests.support import REPOSITORY, TRUST, cli, hooks_json, rule
 
@@ -295,7 +295,7 @@ def test_what_cannot_be_done_exits_2(world, arguments):
 def test_a_crashed_check_exits_2_and_the_others_still_run(world, monkeypatch):
     world.write({"~/.codex/config.toml": TYPO})
     monkeypatch.delenv("CODEXLINT_DEBUG")
-    monkeypatch.setitem(CHECKS, "dead-rule", CHECKS["dead-rule"]._replace(run=lambda setup: 1 / 0))
+    monkeypatch.setitem(all_checks(), "dead-rule", all_checks()["dead-rule"]._replace(run=lambda setup: 1 / 0))
     run = world.run("check")
     assert (run.code, "unknown-key" in run.out, "dead-rule crashed with ZeroDivisionError" in run.err) == (
         2,

@@ -18,10 +18,11 @@ class Check(NamedTuple):
     security: float | None  # GitHub's security severity, for checks about a safety control
     run: CheckFunction | None  # None for one that the engine reports itself
     has_fix: bool = False  # whether its findings may come with a fix
+    module: str = ""
 
 
 CHECKS: dict[str, Check] = {}
-"""Filled by importing `codexlint.checks`."""
+"""Those that are loaded so far. `checks.all_checks` gives them all."""
 
 
 def check(
@@ -30,11 +31,7 @@ def check(
     """Register a generator of findings. Its page is `checks/<check_id>.md`."""
 
     def register(function: CheckFunction) -> CheckFunction:
-        CHECKS[check_id] = Check(check_id, severity, security, function, has_fix)
+        CHECKS[check_id] = Check(check_id, severity, security, function, has_fix, function.__module__)
         return function
 
     return register
-
-
-def is_check(check_id: str) -> bool:
-    return check_id in CHECKS

@@ -214,7 +214,10 @@ class Disk:
 
     def repository(self, folder: str) -> str | None:
         """The git checkout that a folder is in."""
-        return next((up for up in ancestors(folder) if self.exists(os.path.join(up, ".git"))), None)
+        markers = (os.path.join(up, ".git") for up in ancestors(folder))
+        # Codex's sandbox leaves an empty `.git` in each writable folder while a command runs.
+        found = (one for one in markers if self.is_file(one) or self.is_file(os.path.join(one, "HEAD")))
+        return next(map(os.path.dirname, found), None)
 
     def program(self, name: str) -> str | None:
         """Where PATH finds a program."""

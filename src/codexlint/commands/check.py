@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from codexlint.checks import is_check
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
 from codexlint.commands import COMMANDS
 from codexlint.commands.common import add_setup_arguments, host_of, user_path
@@ -18,7 +19,6 @@ from codexlint.engine.run import check_all, require_configuration
 from codexlint.engine.targets import Target, find_targets
 from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES
-from codexlint.registry import is_check
 from codexlint.report.formats import FORMATS, render
 from codexlint.report.model import Report
 from codexlint.report.terminal import console, line, show

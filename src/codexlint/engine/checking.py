@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from codexlint.checks import checks_of
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
+from codexlint.engine.topics import topics_of
 from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import Finding
-from codexlint.registry import CHECKS, NOT_CHECKED
+from codexlint.registry import NOT_CHECKED
 
 MAX_FINDINGS = 5000  # of one check on one tree
 
@@ -43,7 +45,7 @@ def run_check(
 
 def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
     findings: list[Finding] = []
-    for check in sorted(CHECKS.values(), key=lambda check: check.id == NOT_CHECKED):
+    for check in sorted(checks_of(topics_of(setup)), key=lambda check: (check.id == NOT_CHECKED, check.id)):
         if check.run and wants(check.id):
             findings += run_check(check.id, check.run, setup, crashes)
     return findings

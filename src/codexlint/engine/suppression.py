@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from codexlint.checks import is_check
 from codexlint.checks.project.own_settings import INVALID_SETTINGS, UNUSED_IGNORE, unknown_check
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup
 from codexlint.engine.options import Options
 from codexlint.finding import SEVERITIES, Finding
-from codexlint.registry import CHECKS, NOT_CHECKED, is_check
+from codexlint.registry import NOT_CHECKED
 from codexlint.settings import Settings, all_settings, written_settings
 from codexlint.syntax.comments import MARK, IgnoreComment, ignore_comments
 from codexlint.syntax.source import Source, Span, per_source
@@ -120,7 +121,7 @@ class Suppressor:
                 by_path = settings.document.root.table_at("ignore-paths").values()
                 entries += [(node.span, str(node.value)) for ids in by_path for node in ids.array]
         for span, check_id in entries:
-            if check_id in CHECKS and self._options.wants(check_id) and (span, check_id) not in self._used:
+            if is_check(check_id) and self._options.wants(check_id) and (span, check_id) not in self._used:
                 message = f"there is no `{check_id}` finding for this to ignore"
                 yield Finding(span.narrow(check_id), "note", "advice", message, "delete it", check=UNUSED_IGNORE)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from codexlint.checks import all_checks, is_check
 from codexlint.codex.config.schema import mismatches
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
@@ -32,12 +33,12 @@ def invalid_settings(setup: Setup) -> Iterator[Finding]:
         if version and version.string is not None and settings.codex_version is None:
             yield _mistake(version.span, "this is not a Codex release", 'write it as "0.177"')
         for check_id, node in settings.named_checks():
-            if check_id not in CHECKS:
+            if not is_check(check_id):
                 yield unknown_check(check_id, node.place)
 
 
 def unknown_check(check_id: str, place: Span) -> Finding:
-    guess = nearest(check_id, CHECKS)
+    guess = nearest(check_id, all_checks())
     advice = f"did you mean `{guess.word}`?" if guess else "`codexlint explain` lists the checks"
     return _mistake(place, f"there is no check {code(check_id)}", advice)
 
