@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import pytest
 
-import codexlint.checks  # noqa: F401  (registers the checks)
+from codexlint.checks import all_checks
 from codexlint.cli import main
-from codexlint.registry import CHECKS
 
 REPOSITORY = Path(__file__).parents[1]
 RELEASE = "0.177.4"
@@ -55,10 +54,11 @@ def fill_paths(text, **places):
     name = rf"(?<!\$)\{{({'|'.join(places)})\}}"
 
     def native(key):
-        return key[1] + json.dumps(str(places[key[2]]) + key[3].replace("/", os.sep), ensure_ascii=False)[1:-1]
+        path = str(places[key[2]]) + key[3].replace("/", os.sep)
+        return key[1] + (path if key[1].endswith("'") else path.replace("\\", "\\\\"))
 
     if os.name == "nt":
-        text = re.sub(rf'((?:projects|state)\."|^"){name}([^"\n]*)', native, text, flags=re.MULTILINE)
+        text = re.sub(rf"""((?:projects|state)\.["']|^["']){name}([^"'\n]*)""", native, text, flags=re.MULTILINE)
     return re.sub(name, lambda found: posix(places[found[1]]), text)
 
 
@@ -121,7 +121,7 @@ class World:
         """Without `only`, all but the note that every home without rules gets."""
         run = self.run("check", "--format", "json", *arguments)
         assert run.code in (0, 1), run.err
-        assert all(CHECKS[finding["check"]].has_fix for finding in run.json["findings"] if finding["fix"])
+        assert all(all_checks()[finding["check"]].has_fix for finding in run.json["findings"] if finding["fix"])
         if only:
             return [finding for finding in run.json["findings"] if finding["check"] == only]
         return [

@@ -9,7 +9,7 @@ _MOST_FOLDERS = 100
 
 
 class Caseless(FileSystem):
-    """A name that is missing is looked for in any case. As on such a disk, paths keep the spelling that was asked for."""
+    """A missing name is looked for in any case. As on such a disk, paths keep the spelling that was asked for."""
 
     def __init__(self, files: FileSystem) -> None:
         self.root = files.root
