@@ -49,7 +49,7 @@ def test_a_hook_that_is_no_guard(world, command, state, defect):
     world.trust_hooks()
     world.write({CONFIG: world.read(CONFIG) + state})
     (finding,) = world.findings(only="unguarded-full-access")
-    assert finding["notes"] == [f"the PreToolUse hook is no guard: {defect}"]
+    assert finding["notes"] == [f"the PreToolUse hook does not guard: {defect}"]
 
 
 def test_in_a_sandbox_on_failure_waits_for_audit(world):

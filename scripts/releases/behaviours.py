@@ -53,12 +53,6 @@ def canonical_matching(codex: Codex) -> bool:
 
 
 @probe
-def requirements_prompt_user(codex: Codex) -> bool:
-    rules = 'rules.prefix_rules = [{ pattern = [{ token = "a" }], decision = "prompt-user" }]'
-    return codex.startup_error(codex.tree({"etc/codex/requirements.toml": rules})) is None
-
-
-@probe
 def granular_sandbox_asks_forced_rm(codex: Codex) -> bool:
     approval = {"granular": {"sandbox_approval": False, "rules": True, "mcp_elicitations": True}}
     # With --version, rm removes nothing even if Codex lets it run.

@@ -20,8 +20,8 @@ def features(codex: Codex, candidates: set[str], tables: set[str]) -> tuple[Feat
     tried = (candidates | set(found)) - tables
     config = to_toml({"features": dict.fromkeys(sorted(tried), False)})
     warnings = "\n".join(codex.warnings(codex.tree({"home/config.toml": config})))
-    for notice, name in re.findall(r"(?m)^(`\[features\]\.(\w+)` is deprecated.*)", warnings):
-        found.setdefault(name, {"stage": "alias"})["notice"] = notice
+    for name in re.findall(r"(?m)^`\[features\]\.(\w+)` is deprecated", warnings):
+        found.setdefault(name, {"stage": "alias"})
     ignored = re.search(r"ignoring (\d+) unrecognized", warnings)
     unnamed = len(tried - set(found)) - int(ignored[1]) if ignored else 0
     return dict(sorted(found.items())), [f"features: Codex knows {unnamed} more names"] if unnamed else []

@@ -23,7 +23,6 @@ def models(codex: Codex) -> dict[str, dict[str, Any]]:
         return {
             model["slug"]: {
                 "efforts": [level["effort"] for level in model["supported_reasoning_levels"]],
-                "default_effort": model["default_reasoning_level"],
                 "tiers": [tier for tier in sorted(tiers) if _keeps_tier(server, model["slug"], tier)],
                 "backend": model.get("multi_agent_version") or "v1",
             }

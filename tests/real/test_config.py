@@ -11,6 +11,8 @@ from tests.real.driver import TRUSTED_PROJECT
 from tests.support import cli
 
 CASES = int(os.environ.get("CONFIG_CASES", "250"))
+# Codex meets these faults only when it starts a server or takes over the terminal.
+ONLY_IN_A_SESSION = ("key-binding-clash", "missing-variable", "program-cannot-start")
 SAMPLES = {
     "string": ["a", "a", "{ROOT}/out/a.md", "https://example.com/a"],
     "integer": [1, 2, 50, 10_000],
@@ -51,7 +53,7 @@ ENTANGLED = [
 
 def valid(shape, dice, name=""):
     """A value of this shape. A table gets the keys that it needs, and one more."""
-    kind = dice.choice([kind for kind in shape.types if kind != "any"] or ["string"])
+    kind = dice.choice([kind for kind in shape.types if kind not in ("any", "null")] or ["string"])
     if kind == "array":
         return [valid(shape.items, dice)] if shape.items else []
     if kind != "table":
@@ -126,18 +128,25 @@ def case(root, seed):
     return files
 
 
-def fatal_findings(tree, version, monkeypatch):
+def ask(tree, version, monkeypatch, command, *options):
     monkeypatch.chdir(tree / "project")
     monkeypatch.setenv("HOME", str(tree / "user"))
     monkeypatch.setenv("CODEX_HOME", str(tree / "home"))
     monkeypatch.setenv("CODEXLINT_DEBUG", "1")
-    run = cli("check", "--format", "json", "--codex-version", version, "--system-dir", tree / "etc/codex")
-    return [finding["message"] for finding in run.json["findings"] if finding["effect"] == "fatal"]
+    return cli(
+        command, "--format", "json", "--codex-version", version, "--system-dir", tree / "etc/codex", *options
+    ).json
+
+
+def fatal_findings(tree, version, monkeypatch, *options):
+    findings = ask(tree, version, monkeypatch, "check", *options)["findings"]
+    return [finding["message"] for finding in findings if finding["effect"] == "fatal"]
 
 
 @pytest.mark.parametrize("seed", range(CASES))
 def test_fatal_exactly_when_codex_refuses(codex, seed, monkeypatch):
     files = case(releases_for(codex.version)[0].table.root, seed)
     tree = codex.tree(files)
-    ours, theirs = fatal_findings(tree, codex.version, monkeypatch), codex.startup_error(tree)
+    ours = fatal_findings(tree, codex.version, monkeypatch, "--ignore", ",".join(ONLY_IN_A_SESSION))
+    theirs = codex.startup_error(tree)
     assert bool(ours) == bool(theirs), (files, ours, theirs)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from codexlint.codex.config.schema import choice
 from codexlint.codex.disk import Disk, ancestors
-from codexlint.codex.paths import trust_key
+from codexlint.codex.paths import by_trust_key, trust_key
+from codexlint.codex.platform import Platform
 from codexlint.codex.release import Release
 from codexlint.syntax.tree import Node
 
@@ -14,7 +15,8 @@ class Project(NamedTuple):
     folders: list[str]  # from the root down to the working folder
     repository: str | None  # the git checkout around the working folder
     main_checkout: str | None  # the same, unless that is a linked worktree
-    trust_entries: dict[str, Node]
+    trust_entries: dict[str, Node]  # by trust key
+    platform: Platform
 
     @property
     def root(self) -> str:
@@ -23,7 +25,7 @@ class Project(NamedTuple):
     def trust_entry(self, folder: str) -> Node | None:
         """The `trust_level` that holds for a folder: its own, else the root's, else the main checkout's."""
         for place in filter(None, (folder, self.root, self.main_checkout)):
-            entry = self.trust_entries.get(trust_key(place))
+            entry = self.trust_entries.get(trust_key(place, self.platform))
             if entry and (level := entry.get("trust_level")):
                 return level
         return None
@@ -35,7 +37,7 @@ class Project(NamedTuple):
     def default_trust(self) -> str | None:
         """The trust that decides the default sandbox and approvals: the working folder's entry, else the checkout's."""
         places = filter(None, (self.folders[-1], self.main_checkout))
-        entry = next(filter(None, (self.trust_entries.get(trust_key(place)) for place in places)), None)
+        entry = next(filter(None, (self.trust_entries.get(trust_key(place, self.platform)) for place in places)), None)
         return choice(entry.get("trust_level")) if entry else None
 
     def in_main_checkout(self, path: str) -> str:
@@ -57,7 +59,8 @@ def find_project(cwd: str, settings: Node, disk: Disk, release: Release) -> Proj
         folders=upwards[upwards.index(root or cwd) :: -1],
         repository=repository,
         main_checkout=_main_checkout(repository, disk, release) if repository else None,
-        trust_entries={trust_key(path): entry for path, entry in settings.table_at("projects").items()},
+        trust_entries=by_trust_key(settings.table_at("projects"), release.platform),
+        platform=release.platform,
     )
 
 

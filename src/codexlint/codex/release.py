@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import tomli
 
 from codexlint.codex.config.schema import Schema
-from codexlint.codex.disk import Disk, ancestors
+from codexlint.codex.installation import installed_version as installed_version
 from codexlint.codex.platform import Platform
 
 _DATA = os.path.join(os.path.dirname(__file__), "releases")
@@ -18,12 +18,10 @@ _DATA = os.path.join(os.path.dirname(__file__), "releases")
 class Feature(NamedTuple):
     stage: str
     default: bool = False
-    notice: str = ""  # Codex's own words, where it calls the name deprecated
 
 
 class Model(NamedTuple):
     efforts: list[str]
-    default_effort: str
     tiers: list[str]
     backend: str
 
@@ -39,6 +37,21 @@ class Table(NamedTuple):
     models: dict[str, Model]
 
 
+class KeyContext(NamedTuple):
+    """One table of `[tui.keymap]`."""
+
+    taken: dict[str, str]  # each key that a default or fixed binding holds, with that action
+    exempt: list[str]  # the actions that may have such a key all the same
+    shares_with: list[str]  # the contexts whose bindings must differ from these
+
+
+class OtherFiles(NamedTuple):
+    """What was probed that few runs need."""
+
+    root: Schema  # with the keys `requirements`, `environments` and `model_catalog`
+    key_bindings: dict[str, KeyContext]
+
+
 class Release:
     """The release to check for, as built for one platform and seen through one key table."""
 
@@ -49,6 +62,10 @@ class Release:
         known = table_versions()
         self.is_supported = minor(known[0]) <= minor(version) <= minor(known[-1])
         self._behaviours = {name for name, span in _behaviours().items() if _covers(span, minor(version), platform)}
+
+    @property
+    def other_files(self) -> OtherFiles:
+        return _load_other_files(self.table.version)
 
     def has(self, behaviour: str) -> bool:
         if behaviour not in _behaviours():
@@ -92,25 +109,27 @@ def tables_beside(release: Release) -> list[Table]:
     return [load_table(version) for version in table_versions() if version != release.table.version]
 
 
-def installed_version(disk: Disk) -> str | None:
-    """The release of the `codex` on PATH, where its package or its folder's name tells. It is never run."""
-    program = disk.program("codex")
-    if program is None:
-        return None
-    real = disk.real(program)
-    beside_shim = os.path.join(os.path.dirname(program), "node_modules", "@openai", "codex")
-    for folder in (*ancestors(os.path.dirname(real))[:4], beside_shim):
-        package = disk.text(os.path.join(folder, "package.json"))
-        version = re.search(r'"version"\s*:\s*"(\d+\.\d+\.\d+)', package)
-        if version and re.search(r'"name"\s*:\s*"@openai/codex[\w-]*"', package):
-            return version[1]
-    in_path = re.search(r"(?:codex|standalone[\\/]releases)[\\/@-](?:rust-)?v?(\d+\.\d+\.\d+)", real)
-    return in_path[1] if in_path else None
+@cache
+def load_table(version: str) -> Table:
+    root, data = _load(f"{version}.json")
+    return Table(
+        version,
+        root,
+        {name: Feature(**fields) for name, fields in data["features"].items()},
+        [path.split(".") for path in data["project_dropped"]],
+        data["default_model"],
+        {slug: Model(**fields) for slug, fields in data["models"].items()},
+    )
 
 
 @cache
-def load_table(version: str) -> Table:
-    with open(os.path.join(_DATA, f"{version}.json"), encoding="utf-8") as file:
+def _load_other_files(version: str) -> OtherFiles:
+    root, data = _load(os.path.join("other_files", f"{version}.json"))
+    return OtherFiles(root, {name: KeyContext(**fields) for name, fields in data["key_bindings"].items()})
+
+
+def _load(name: str) -> tuple[Schema, dict[str, Any]]:
+    with open(os.path.join(_DATA, name), encoding="utf-8") as file:
         data = json.load(file)
     schemas: list[Schema] = []
     for fields in data["shapes"]:  # children come before their parents
@@ -119,14 +138,7 @@ def load_table(version: str) -> Table:
         for named in fields.keys() & {"keys", "variants"}:
             fields[named] = {name: schemas[index] for name, index in fields[named].items()}
         schemas.append(Schema(**fields))
-    return Table(
-        version,
-        schemas[data["root"]],
-        {name: Feature(**fields) for name, fields in data["features"].items()},
-        [path.split(".") for path in data["project_dropped"]],
-        data["default_model"],
-        {slug: Model(**fields) for slug, fields in data["models"].items()},
-    )
+    return schemas[data["root"]], data
 
 
 @cache

@@ -1,7 +1,9 @@
 """Checks on config.toml and the other TOML and JSON settings."""
 
 from codexlint.checks.config import (  # noqa: F401
+    cancelled,
     features,
+    filters,
     keys,
     layers,
     misplaced,
@@ -10,9 +12,16 @@ from codexlint.checks.config import (  # noqa: F401
     permissions,
     placeholders,
     posture,
+    providers,
     references,
     requirements,
+    sandbox,
     secrets,
+    servers,
+    start_up,
     syntax,
+    unexpanded,
     values,
+    variables,
+    windows,
 )

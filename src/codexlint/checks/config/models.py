@@ -4,10 +4,14 @@ from collections.abc import Collection, Iterator
 
 from codexlint.checks.support.findings import related
 from codexlint.codex.agents import roster
+from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.features import flag
+from codexlint.codex.config.model_catalogue import catalogue_setting, model_catalogue
 from codexlint.codex.config.posture import posture
+from codexlint.codex.config.providers import provider_choice
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import builders
 from codexlint.registry import check
 from codexlint.spelling import nearest
 from codexlint.syntax.tree import Node
@@ -18,25 +22,39 @@ _CLAUDE_MODELS = ("inherit", "sonnet", "opus", "haiku")
 _COMMON_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent")
 
 
-@check("model-mismatch", "note")
+@check("model-mismatch", "note", has_fix=True)
 def model_mismatch(setup: Setup) -> Iterator[Finding]:
     config = setup.config
     for key in ("model_reasoning_effort", "plan_mode_reasoning_effort"):
         yield from _unknown_effort(config.get(key))
-    if config.get("model_catalog_json") or config.value_at("model_provider") not in (None, "openai"):
+    yield from _not_in_own_catalogue(setup)
+    if catalogue_setting(setup) or ((provider := provider_choice(setup)) and provider.value != "openai"):
         return
     yield from _service_tier(setup)
     yield from _spawn_defaults(setup)
-    unknown: dict[str, list[Node]] = {}
+    unknown: dict[str, list[ConfigFile]] = {}
     files = {agent.file.path: agent.file for agent in roster(setup).offered.values() if agent.file}
     for file in files.values():
         model = file.root.get("model")
         if model is None or model.string is None or setup.release.model(model.value):
-            yield from _agent_effort(model, file.root.get("model_reasoning_effort"), setup)
+            yield from _agent_effort(file, setup)
         elif setup.in_scope(file.path) and not file.root.get("model_provider"):
-            unknown.setdefault(model.string, []).append(model)
-    for name, places in unknown.items():
-        yield from _unknown_model(name, places, setup)
+            unknown.setdefault(model.string, []).append(file)
+    for name, naming in unknown.items():
+        yield from _unknown_model(name, naming, setup)
+
+
+def _not_in_own_catalogue(setup: Setup) -> Iterator[Finding]:
+    catalogue, model = model_catalogue(setup), posture(setup).model
+    entries = catalogue.root.array_at("models") if catalogue and not catalogue.errors else []
+    slugs = [slug.string for entry in entries if (slug := entry.get("slug")) and slug.string]
+    if (
+        slugs
+        and model.node
+        and not any(name.startswith(tuple(slugs)) for name in (model.value, model.value.partition("/")[2]))
+    ):
+        message = f"{code(model.value)} is not in the `model_catalog_json` file, so Codex warns and guesses its limits"
+        yield Finding(model.node.span, "warning", "advice", message, _suggestion(model.value, slugs))
 
 
 def _unknown_effort(effort: Node | None) -> Iterator[Finding]:
@@ -74,23 +92,28 @@ def _spawn_default(what: str, setup: Setup) -> Node | None:
 
 
 def _session_model(setup: Setup) -> str:
-    """Empty where a home that is not in sight would decide."""
+    """Empty if the user's config would decide, and there is no home to read it from."""
     model = posture(setup).model
     return model.value if model.node or setup.invocation.codex_home else ""
 
 
-def _unknown_model(name: str, places: list[Node], setup: Setup) -> Iterator[Finding]:
+def _unknown_model(name: str, files: list[ConfigFile], setup: Setup) -> Iterator[Finding]:
+    places = [file.root.table["model"] for file in files]
     message = f"Codex {setup.release.version} knows no model {code(name)}, and sends the name as it is"
     if name in _CLAUDE_MODELS:
         advice = "delete the line to use the parent's model"
-        yield from (Finding(node.span, "warning", "advice", message, advice) for node in places)
+        cause = "these agents name another tool's models, which Codex sends as they are"
+        for file, node in zip(files, places, strict=True):
+            fix = builders.remove(file, ("model",))
+            yield Finding(node.span, "warning", "advice", message, advice, fix=fix, cause=cause)
     else:
         also = (f"{len(places)} agents name it",) if len(places) > 1 else ()
         yield Finding(places[0].span, "note", "advice", message, "check that the model still exists", also + _CAVEAT)
 
 
-def _agent_effort(model: Node | None, effort: Node | None, setup: Setup) -> Iterator[Finding]:
+def _agent_effort(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
     """The file beats the `[agents]` defaults, which beat the parent. A default model brings its own effort."""
+    model, effort = file.root.get("model"), file.root.get("model_reasoning_effort")
     default_model = _spawn_default("model", setup)
     parents_effort = None if default_model else setup.config.get("model_reasoning_effort")
     in_force = effort or _spawn_default("reasoning_effort", setup) or parents_effort
@@ -99,7 +122,20 @@ def _agent_effort(model: Node | None, effort: Node | None, setup: Setup) -> Iter
         return
     name = str(named.value) if named else _session_model(setup)
     failure = list(_unsupported_effort(name, in_force, place, "spawning this agent fails", setup))
-    yield from failure or _unknown_effort(effort)
+    for finding in failure:
+        yield finding._replace(
+            fix=builders.set_value(file, ("model_reasoning_effort",), _nearest_effort(in_force.value, name, setup))
+        )
+    if not failure:
+        yield from _unknown_effort(effort)
+
+
+def _nearest_effort(effort: str, name: str, setup: Setup) -> str:
+    ranks = {known: rank for rank, known in enumerate(_COMMON_EFFORTS)}
+    model, wanted = setup.release.model(name), ranks.get(effort.lower(), ranks["medium"])
+    return min(
+        model.efforts if model else (), key=lambda offered: abs(ranks.get(offered, 0) - wanted), default="medium"
+    )
 
 
 def _unsupported_effort(name: str, effort: Node, place: Node, cost: str, setup: Setup) -> Iterator[Finding]:
@@ -112,4 +148,4 @@ def _unsupported_effort(name: str, effort: Node, place: Node, cost: str, setup: 
 
 def _suggestion(word: str, known: Collection[str]) -> str:
     guess = nearest(word, known)
-    return f"did you mean `{guess.word}`?" if guess else f"use {one_of(known)}"
+    return f"did you mean {code(guess.word)}?" if guess else f"use {one_of(known)}"

@@ -1,44 +1,89 @@
-"""Settings that load, and are cancelled by an administrator or by another setting."""
+"""Settings that load, and that an administrator overrules."""
 
 from collections.abc import Iterator
 
 from codexlint.checks.support.files import config_files
 from codexlint.checks.support.findings import refusal, related
-from codexlint.codex.agents import roster
 from codexlint.codex.config.config_file import ConfigFile
-from codexlint.codex.config.features import flag, switch
-from codexlint.codex.config.merge import ALIASES
+from codexlint.codex.config.features import switch
 from codexlint.codex.config.origins import overrider
-from codexlint.codex.config.posture import Setting, allowed_settings, posture, setting, written_sandbox
-from codexlint.codex.config.requirements import LIMITED_KEYS, requirements
+from codexlint.codex.config.posture import (
+    Setting,
+    allowed_settings,
+    posture,
+    selected_sandbox,
+    setting,
+    within_requirements,
+    written_sandbox,
+)
+from codexlint.codex.config.requirements import LIMITED_KEYS, limit, required_denials, requirements
+from codexlint.codex.config.servers import mcp_servers
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding, Severity
-from codexlint.fixes import builders
+from codexlint.finding import Finding
 from codexlint.registry import check
-from codexlint.syntax.tree import KeyPath, Node
-from codexlint.wording import code, dotted, one_of, written
+from codexlint.syntax.tree import Node
+from codexlint.wording import code, dotted, one_of
+
+_ASK = "delete it, or ask your administrator"
+# Where the requirements set one of these, it replaces the user's.
+_PINNED_KEYS = (
+    *("allow_login_shell", "chatgpt_base_url", "check_for_update_on_startup", "cli_auth_credentials_store"),
+    *("log_dir", "model_catalog_json", "model_provider", "sqlite_home"),
+)
 
 
 @check("overruled-setting", "warning")
 def overruled_setting(setup: Setup) -> Iterator[Finding]:
     for key in LIMITED_KEYS:
-        wanted = written_sandbox(setup) if key == "sandbox_mode" else setting(setup.config.get(key))
-        if wanted:
+        if key != "sandbox_mode" and (wanted := setting(setup.config.get(key))):
             yield from _beyond_limit(key, wanted, setup)
+    if sandbox := written_sandbox(setup):
+        yield from _sandbox_overruled(sandbox, setup)
     for name, node in setup.config.table_at("features").items():
         own, pin = switch(node), switch(requirements(setup).root.get("features", name))
         if own and pin and own.value != pin.value:
             yield _overruled(node, f"the requirements pin the feature {code(name)}", pin)
+    if requirements(setup).root.table:
+        yield from _under_requirements(setup)
     for file in config_files(setup):
         yield from _under_managed_config(file, setup)
 
 
-@check("cancelled-setting", "warning", has_fix=True)
-def cancelled_setting(setup: Setup) -> Iterator[Finding]:
-    for file in config_files(setup):
-        yield from _beaten_in_own_file(file, setup)
-    yield from _unused_sandbox_table(setup)
-    yield from _unused_agent_settings(setup)
+def _under_requirements(setup: Setup) -> Iterator[Finding]:
+    required = requirements(setup).root
+    for key in _PINNED_KEYS:
+        if (own := setup.config.get(key)) and (pin := required.get(key)) and own.plain() != pin.plain():
+            yield _overruled(own, f"the requirements set `{key}`", pin)
+    for server in mcp_servers(setup):
+        if server.disabled_by == "requirements":
+            message = f"the requirements do not allow the MCP server {code(server.name)}, so Codex turns it off"
+            allowed = related(server.disabled_at, "what is allowed")
+            yield Finding(server.settings.place, "warning", "dropped", message, _ASK, related=allowed)
+    method, methods = setup.config.get("forced_login_method"), required.get("allowed_login_methods")
+    if method and methods and methods.array and method.value not in methods.plain():
+        finding = refusal("config", method.span, "the requirements do not allow this way to sign in", _ASK)
+        yield finding._replace(related=related(methods, "the limit"), schema_dependent=True)
+
+
+def _sandbox_overruled(wanted: Setting, setup: Setup) -> Iterator[Finding]:
+    profiles, denials = requirements(setup).root.get("allowed_permission_profiles"), required_denials(setup)
+    selected = selected_sandbox(setup) or wanted
+    if profiles and wanted.node and selected.node is not wanted.node:
+        is_profile = wanted.node is setup.config.get("default_permissions")
+        if is_profile or wanted.value != selected.value:
+            reason = (
+                "the requirements do not allow this profile"
+                if is_profile
+                else "the requirements list permission profiles"
+            )
+            yield _overruled(wanted.node, reason, profiles)
+    elif denials and wanted.node and wanted.value == "danger-full-access":
+        problem = "the requirements deny reading some paths, which rules out full access"
+        yield _replaced(wanted.node, wanted, problem, setup)._replace(
+            help="use `workspace-write`", related=related(denials[0], "the limit")
+        )
+    else:
+        yield from _beyond_limit("sandbox_mode", wanted, setup)
 
 
 def _under_managed_config(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
@@ -50,74 +95,20 @@ def _under_managed_config(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
 
 
 def _overruled(node: Node, reason: str, winner: Node) -> Finding:
-    message, advice = f"{reason}, so this has no effect", "delete it, or ask your administrator"
-    return Finding(node.place, "warning", "ignored", message, advice, related=related(winner, "the value in force"))
-
-
-def _beaten_in_own_file(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
-    rivals: list[tuple[KeyPath, str, str]] = [((), "sandbox_mode", "default_permissions")]
-    rivals += [((table,), old, new) for (table, old), new in ALIASES.items()]
-    for name in file.root.table_at("mcp_servers"):
-        rivals.append((("mcp_servers", name), "startup_timeout_ms", "startup_timeout_sec"))
-    explained = {defect.span for defect in roster(setup).defects} | {found.node.place for found in file.mismatches}
-    for table, loser, winner in rivals:
-        lost, won = file.root.get(*table, loser), file.root.get(*table, winner)
-        if lost and won and explained.isdisjoint((lost.place, won.place)):
-            fix = builders.remove(file, (*table, loser))
-            yield _cancelled(lost, f"`{winner}` in the same file wins", won)._replace(fix=fix)
+    message = f"{reason}, so this has no effect"
+    return Finding(node.place, "warning", "ignored", message, _ASK, related=related(winner, "the value in force"))
 
 
 def _beyond_limit(key: str, wanted: Setting, setup: Setup) -> Iterator[Finding]:
-    allowed = [limit.value for limit in allowed_settings(setup, key)]
-    if not allowed or not wanted.node or wanted.value in (*allowed, "disabled"):
+    if wanted.node is None or wanted.value == "disabled" or within_requirements(setup, key, wanted) is wanted:
         return
-    problem = f"the requirements do not allow {code(wanted.value)}"
-    limit = related(requirements(setup).root.get(LIMITED_KEYS[key]), "the limit")
+    allowed = [allowed.value for allowed in allowed_settings(setup, key)]
+    problem = f"the requirements do not allow {'this ' * (wanted.value in allowed)}{code(wanted.value)}"
+    finding = _replaced(wanted.node, wanted, problem, setup)
+    yield finding._replace(help=f"use {one_of(allowed)}", related=related(limit(setup, key), "the limit"))
+
+
+def _replaced(node: Node, wanted: Setting, problem: str, setup: Setup) -> Finding:
     if wanted.value == "danger-full-access" and posture(setup).approval.value == "never":
-        finding = refusal("config", wanted.node.span, f"{problem}, and approvals are off")._replace(
-            schema_dependent=True
-        )
-    else:
-        finding = Finding(wanted.node.span, "warning", "ignored", f"{problem}, so Codex replaces it")
-    yield finding._replace(help=f"use {one_of(allowed)}", related=limit)
-
-
-def _unused_sandbox_table(setup: Setup) -> Iterator[Finding]:
-    table, sandbox = setup.config.get("sandbox_workspace_write"), posture(setup).sandbox
-    if table is None or not any(node.value for node in table.table.values()) or not setup.is_intact:
-        return
-    if sandbox.node is None and sandbox.value == "read-only":
-        yield _cancelled(table, "this folder is not trusted, which makes the sandbox read-only", None, "note")
-    if sandbox.node is None or sandbox.node.span.path != table.span.path:
-        return  # across layers, one overriding the other is the point
-    if sandbox.node is setup.config.get("default_permissions"):
-        yield _cancelled(table, "`default_permissions` decides what the sandbox allows", sandbox.node)
-    elif sandbox.value != "workspace-write":
-        yield _cancelled(table, f"the sandbox mode is {code(sandbox.value)}", sandbox.node, "note")
-
-
-def _unused_agent_settings(setup: Setup) -> Iterator[Finding]:
-    second_version, enabled = flag(setup, "multi_agent_v2"), setup.config.get("agents", "enabled")
-    if enabled and enabled.value is False and "enabled" in setup.release.table.root.keys["agents"].keys:
-        if second_version.is_on:
-            yield _cancelled(enabled, "the `multi_agent_v2` feature keeps sub-agents on", second_version.node)
-        elif roster(setup).offered:
-            message = "sub-agents are off, so the custom agents are never used"
-            yield Finding(enabled.place, "note", "ignored", message, "delete this line to use them")
-    depth = setup.config.get("agents", "max_depth")
-    if depth and (cause := _why_depth_is_unlimited(setup)):
-        yield _cancelled(depth, f"{cause} spawns agents without a depth limit", None, "note")._replace(effect="advice")
-
-
-def _why_depth_is_unlimited(setup: Setup) -> str | None:
-    if flag(setup, "multi_agent_v2").is_on:
-        return "the `multi_agent_v2` feature"
-    name = posture(setup).model.value
-    model = setup.release.model(name)
-    return code(name) if model and model.backend == "v2" and setup.invocation.codex_home else None
-
-
-def _cancelled(node: Node, reason: str, cause: Node | None, severity: Severity = "warning") -> Finding:
-    message = f"{reason}, so {written(node.place)} has no effect"
-    advice = "keep one of the two" if cause else "delete it"
-    return Finding(node.place, severity, "ignored", message, advice, related=related(cause, "the setting that wins"))
+        return refusal("config", node.span, f"{problem}, and approvals are off")._replace(schema_dependent=True)
+    return Finding(node.span, "warning", "ignored", f"{problem}, so Codex replaces it")

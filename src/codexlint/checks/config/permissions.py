@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from codexlint.checks.support.findings import refusal, unless_home_supplies
 from codexlint.codex.config.posture import (
     BUILT_IN_PROFILES,
+    WORKSPACE_TOKENS,
+    all_profiles,
     filesystem_entries,
+    inherited,
     profile_chain,
     profile_selector,
     selected_profiles,
+    special_paths,
 )
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.paths import is_anchored, is_for_another_system
@@ -19,9 +23,6 @@ from codexlint.registry import check
 from codexlint.syntax.tree import Node
 from codexlint.wording import code, one_of
 
-_SPECIAL_FOLDERS = (":workspace_roots", ":project_roots")  # those that may have a table of paths below them
-_SPECIAL_PATHS = (":root", ":minimal", *_SPECIAL_FOLDERS, ":tmpdir", ":slash_tmp")
-
 
 @check("invalid-permissions", "error")
 def invalid_permissions(setup: Setup) -> Iterator[Finding]:
@@ -29,24 +30,35 @@ def invalid_permissions(setup: Setup) -> Iterator[Finding]:
 
 
 def _faults(setup: Setup) -> Iterator[Finding]:
-    for name, profile in setup.config.table_at("permissions").items():
+    for name, profile in all_profiles(setup).table_at("permissions").items():
         if name.startswith(":"):
             yield refusal("config", profile.place, "names that start with `:` are Codex's own", "rename the profile")
-    # An administrator can define and select profiles too, in ways that are not modelled.
-    if not setup.is_intact or requirements(setup).root.table.keys() & {"permissions", "default_permissions"}:
+    if not setup.is_intact:
         return
-    yield from _unselected(setup)
+    if not requirements(setup).root.get("allowed_permission_profiles"):
+        yield from _unselected(setup)
     if selector := profile_selector(setup):
         yield from _chain(selector, setup)
-    depths = (profile.get("filesystem", "glob_scan_max_depth") for profile in selected_profiles(setup))
-    if (depth := next(filter(None, depths), None)) and depth.type == "integer" and depth.value == 0:
+    depth = inherited(selected_profiles(setup), "filesystem", "glob_scan_max_depth")
+    if depth is None and setup.release.has("unbounded_glob_warning"):
+        yield from _unbounded_glob(setup)
+    elif depth and depth.type == "integer" and depth.value == 0:
         yield refusal("config", depth.span, "`glob_scan_max_depth` is out of range", "it must be at least 1")
     for path, access in filesystem_entries(setup).items():
         yield from _entry(path, access, setup)
 
 
+def _unbounded_glob(setup: Setup) -> Iterator[Finding]:
+    entries = (
+        pair for path, access in filesystem_entries(setup).items() for pair in (access.table or {path: access}).items()
+    )
+    if glob := next((node for path, node in entries if "**" in path and node.value in ("deny", "none")), None):
+        message = "the sandbox on Linux has to search for what `**` matches, and Codex warns of that at every start"
+        yield Finding(glob.place, "note", "advice", message, "set `glob_scan_max_depth` in the profile's `filesystem`")
+
+
 def _unselected(setup: Setup) -> Iterator[Finding]:
-    profiles = [profile for profile in setup.config.table_at("permissions").values() if profile.type == "table"]
+    profiles = [profile for profile in all_profiles(setup).table_at("permissions").values() if profile.type == "table"]
     if profiles and not setup.config.table.keys() & {"default_permissions", "sandbox_mode"}:
         problem = "there are permission profiles, but nothing selects one"
         finding = refusal("config", profiles[0].place, problem, "set `default_permissions` above the first header")
@@ -54,7 +66,7 @@ def _unselected(setup: Setup) -> Iterator[Finding]:
 
 
 def _chain(selector: Node, setup: Setup) -> Iterator[Finding]:
-    chain = dict(profile_chain(selector.value, setup.config))
+    chain = dict(profile_chain(selector.value, all_profiles(setup)))
     name, base = list(chain.items())[-1]
     profiles = list(filter(None, chain.values()))
     last_link = [selector, *filter(None, (profile.get("extends") for profile in profiles))][-1]
@@ -76,12 +88,14 @@ def _chain(selector: Node, setup: Setup) -> Iterator[Finding]:
 
 def _entry(path: str, access: Node, setup: Setup) -> Iterator[Finding]:
     is_special = path.startswith(":")
-    if is_special and path not in _SPECIAL_PATHS:
+    if is_special and path not in special_paths(setup.release):
         message = f"Codex knows no special path {code(path)}, and ignores this entry"
-        yield Finding(access.place, "warning", "ignored", message, f"use {one_of(_SPECIAL_PATHS)}")
-    elif is_special and path not in _SPECIAL_FOLDERS and access.table.keys() - {"."}:
+        yield Finding(access.place, "warning", "ignored", message, f"use {one_of(special_paths(setup.release))}")
+    elif is_special and path not in WORKSPACE_TOKENS and access.table.keys() - {"."}:
         yield refusal("config", access.place, f"`{path}` cannot have paths below it", "give it one access")
-    elif not is_special and (not is_anchored(path) or (setup.is_live and is_for_another_system(path))):
+    elif not is_special and (
+        not is_anchored(path) or (setup.is_live and is_for_another_system(path, setup.release.platform))
+    ):
         advice = 'start it with `/` or `~/`, or put it in a `":workspace_roots"` table'
         yield refusal("config", access.place, "this path is not absolute", advice)
         return

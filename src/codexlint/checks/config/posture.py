@@ -1,40 +1,38 @@
 """Setups that work as written, and leave nothing between the model and the machine."""
 
-import os
-import re
 from collections.abc import Iterator
 
 from codexlint.analysis.guards import guard_defect, has_working_guard
+from codexlint.checks.support.editing import replacement
 from codexlint.checks.support.findings import related
-from codexlint.codex.config.posture import TEMPORARY_FOLDERS, posture, writable_roots
-from codexlint.codex.disk import is_within
+from codexlint.codex.config.posture import posture
 from codexlint.codex.hooks.trust import shell_guards
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.registry import check
-from codexlint.wording import code, counted, short_path
-
-_SOMEBODYS_HOME = r"/(Users|home)(/(?!Shared$|linuxbrew$)[^/]+)?"
+from codexlint.wording import code, counted
 
 
-@check("unguarded-full-access", "error", security=9.0)
+@check("unguarded-full-access", "error", security=9.0, has_fix=True)
 def unguarded_full_access(setup: Setup) -> Iterator[Finding]:
     current = posture(setup)
     node = current.sandbox.node
     if current.is_sandboxed or node is None or has_working_guard(setup):
         return
-    if setup.in_project(node.span.path):
-        return  # project-weakens reports it
-    notes = tuple(f"the PreToolUse hook is no guard: {guard_defect(guard, setup)}" for guard in shell_guards(setup)[:1])
+    narrower = {"danger-full-access": "workspace-write", ":danger-full-access": ":workspace"}.get(node.string or "")
+    fix = replacement(node, narrower, setup) if narrower else None
+    notes = tuple(
+        f"the PreToolUse hook does not guard: {guard_defect(guard, setup)}" for guard in shell_guards(setup)[:1]
+    )
     advice = "use `workspace-write`, or put a trusted PreToolUse hook in front of `Bash`"
     if current.approval.value == "never":
         message = "there is no sandbox, no approval and no working guard, so whatever no rule names runs unasked"
         approvals = related(current.approval.node, "approvals are off")
-        yield Finding(node.span, "error", "risk", message, advice, notes, approvals)
+        yield Finding(node.span, "error", "risk", message, advice, notes, approvals, fix=fix)
     elif current.approval.value != "untrusted":
         message = f"without a sandbox to leave, {code(current.approval.value)} lets nearly every command run unasked"
-        yield Finding(node.span, "warning", "risk", message, advice, notes)
+        yield Finding(node.span, "warning", "risk", message, advice, notes, fix=fix)
 
 
 @check("prompt-not-asked", "note")
@@ -57,25 +55,3 @@ def prompt_not_asked(setup: Setup) -> Iterator[Finding]:
         yield Finding(cause.span, "note", "risk", message, advice, related=related(rule, "a rule that would ask"))
     else:
         yield Finding(rule, "note", "risk", message, advice, related=related(cause, "set here"))
-
-
-@check("broad-writable-root", "error", security=8.0)
-def broad_writable_root(setup: Setup) -> Iterator[Finding]:
-    for root, node in writable_roots(setup):
-        if root not in TEMPORARY_FOLDERS and (exposure := _exposure(root, setup)):
-            message = f"{code(short_path(root, setup))} {exposure}"
-            yield Finding(node.place, "error", "risk", message, "name only the folders that commands must write to")
-
-
-def _exposure(root: str, setup: Setup) -> str | None:
-    invocation = setup.invocation
-    if is_within(invocation.user_home, root) or (not setup.is_live and re.fullmatch(_SOMEBODYS_HOME, root)):
-        return "covers your home folder, so sandboxed commands can rewrite your shell's start-up files"
-    codex_home = (
-        invocation.codex_home
-        if setup.is_live and invocation.codex_home
-        else os.path.join(invocation.user_home, ".codex")
-    )
-    if any(is_within(os.path.join(codex_home, name), root) for name in ("rules", "hooks")):
-        return "holds Codex's own rules or hooks, so sandboxed commands can rewrite them"
-    return None

@@ -16,6 +16,8 @@ WILL_NOT_START = "Codex will not start"
 _COSTS: dict[Role, tuple[Effect, str]] = {
     "config": ("fatal", WILL_NOT_START),
     "requirements": ("fatal", WILL_NOT_START),
+    "environments": ("fatal", WILL_NOT_START),
+    "worktree": ("dropped", "the desktop app cannot use this environment"),
     "agent": ("dropped", "Codex drops this agent"),
     "hooks": ("dropped", "Codex drops every hook in this file and runs unguarded"),
 }
@@ -33,8 +35,10 @@ def severity_of_loss(event: Event) -> Severity:
 
 
 def unless_home_supplies(finding: Finding, setup: Setup) -> Finding:
-    """For something that a project lacks. With no home in sight, the user's own config may well hold it."""
-    if setup.invocation.codex_home or not setup.in_project(finding.span.path):
+    """For something that a project or a profile lacks. The user's own config may hold it, if that is not here."""
+    home = setup.layer("home")
+    is_left_out = home and setup.invocation.is_copy and not setup.disk.exists(home.path)
+    if not is_left_out and (home or not setup.in_project(finding.span.path)):
         return finding
     message = f"{finding.message} unless the user's own config supplies it"
     return finding._replace(severity="note", effect="advice", message=message)

@@ -8,6 +8,7 @@ from codexlint.codex import paths
 from codexlint.codex.config.features import flag
 from codexlint.codex.config.posture import (
     WORKSPACE_PATHS,
+    WORKSPACE_TOKENS,
     Setting,
     all_profiles,
     filesystem_entries,
@@ -18,6 +19,7 @@ from codexlint.codex.config.posture import (
     profile_table,
     selected_profiles,
     selected_sandbox,
+    special_paths,
 )
 from codexlint.codex.config.requirements import required_denials, requirements
 from codexlint.codex.disk import ancestors
@@ -37,6 +39,7 @@ class PathRule(NamedTuple):
     access: Access
     node: Node | None = None  # the list item or table entry that gives it; None where Codex does so itself
     written: str = ""  # the path before links were resolved
+    is_workspace: bool = False  # it is in the working folder because it says `:workspace_roots`
 
 
 class Network(NamedTuple):
@@ -92,6 +95,10 @@ def _workspace(setup: Setup) -> str:
     return setup.invocation.cwd or ANY_WORKSPACE
 
 
+def _resolve(path: str, setup: Setup) -> str:
+    return paths.resolve(path, _workspace(setup), setup.invocation.user_home, setup.release.platform)
+
+
 def _is_replaced(mode: Setting, setup: Setup) -> bool:
     """Whether the requirements put a plain read-only sandbox in place of the one that is asked for."""
     return mode.value != (selected_sandbox(setup) or mode).value
@@ -128,10 +135,12 @@ def _rules(mode: Setting, setup: Setup) -> Iterator[PathRule]:
 def _profile_rules(name: str, setup: Setup) -> Iterator[PathRule]:
     base, _ = list(profile_chain(name, all_profiles(setup)))[-1]
     roots = [
-        (paths.resolve(path, _workspace(setup), setup.invocation.user_home), node)
+        (_resolve(path, setup), node)
         for path, node in profile_table(setup, "workspace_roots").items()
         if node.value is True
     ]
+    added = setup.config.array_at("sandbox_workspace_write", "writable_roots")  # `--add-dir` applies to profiles too
+    roots += [(setup.resolve(root), root) for root in added if root.string and not root.span.source.is_file]
     if base in (":read-only", ":workspace"):
         yield PathRule(os.sep, "read")
     for special in WORKSPACE_PATHS if base == ":workspace" else ():
@@ -140,17 +149,18 @@ def _profile_rules(name: str, setup: Setup) -> Iterator[PathRule]:
         for below, inner in (entry.table or {".": entry}).items():
             if access := _ACCESS_BY_SPELLING.get(inner.string):
                 for folder, node in _places(path, inner, roots, setup):
-                    yield _rule(os.path.join(folder, below), access, node, setup)
+                    rule = _rule(os.path.join(folder, below), access, node, setup)
+                    yield rule._replace(is_workspace=path in WORKSPACE_TOKENS and node is inner)
 
 
 def _places(path: str, node: Node | None, roots: list[tuple[str, Node]], setup: Setup) -> list[tuple[str, Node | None]]:
     """The folders that a profile's path stands for, each with the setting that names it."""
-    if path == ":workspace_roots" or (path == ":project_roots" and setup.release.has("project_roots_path")):
+    if path in WORKSPACE_TOKENS and path in special_paths(setup.release):
         return [(_workspace(setup), node), *roots]
     special = {":root": os.sep, ":slash_tmp": "/tmp", ":tmpdir": path, ":minimal": path}
     if path.startswith(":"):
         return [(special[path], node)] if path in special else []
-    return [(paths.resolve(path, _workspace(setup), setup.invocation.user_home), node)]
+    return [(_resolve(path, setup), node)]
 
 
 def _rule(path: str, access: Access, node: Node | None, setup: Setup) -> PathRule:
@@ -159,12 +169,18 @@ def _rule(path: str, access: Access, node: Node | None, setup: Setup) -> PathRul
     return PathRule(setup.disk.real(written) if can_follow else written, access, node, written)
 
 
+def _listed_domains(network: Node, key: str, decision: str) -> dict[str, Node]:
+    return {host.string: Node(decision, host.span) for host in network.array_at(key) if host.string}
+
+
 def _network(mode: Setting, setup: Setup) -> Network:
     required = requirements(setup).root.get("experimental_network") or Node({}, setup.config.span)
     domains = {
         **profile_table(setup, "network", "domains"),
         **setup.config.table_at("features", "network_proxy", "domains"),
         **required.table_at("domains"),
+        **_listed_domains(required, "allowed_domains", "allow"),
+        **_listed_domains(required, "denied_domains", "deny"),
     }
     if mode.value == "danger-full-access":
         return Network(True, mode.node, False, None, domains)

@@ -10,7 +10,7 @@ from codexlint.codex.release import Release
 from codexlint.syntax.source import per_source
 from codexlint.syntax.tree import Document, Node
 
-Role = Literal["config", "agent", "hooks", "requirements"]
+Role = Literal["config", "agent", "hooks", "requirements", "environments", "worktree"]
 AGENT_KEYS = ("name", "description", "nickname_candidates")
 
 # A feature's table names no keys in its errors. In these, probing may have missed some.
@@ -56,14 +56,17 @@ def agent_file(document: Document, release: Release) -> ConfigFile:
 
 @cache
 def config_schema(release: Release) -> Schema:
-    """The probed shape of config.toml, with hooks as `hooks.shapes` knows them and the provider's name left out."""
+    """The probed shape of config.toml, with the hooks' own schema, and a provider's name optional."""
     root = release.table.root
     events = events_schema(release)
     hooks = events._replace(keys={**events.keys, "state": root.keys["hooks"].keys["state"]}, order=())
-    providers = root.keys["model_providers"]
-    # Whether a provider needs a name depends on its id: see `constraints`.
-    providers = providers._replace(values=(providers.values or Schema())._replace(required=()))
+    providers = with_optional_name(root.keys["model_providers"])
     return root._replace(keys={**root.keys, "hooks": hooks, "model_providers": providers})
+
+
+def with_optional_name(providers: Schema) -> Schema:
+    """Whether a provider needs a name depends on its id: see `constraints`."""
+    return providers._replace(values=(providers.values or Schema())._replace(required=()))
 
 
 def refuses(mismatch: Mismatch) -> bool:

@@ -1,12 +1,13 @@
 """What Codex refuses while it deserialises settings, beyond their shapes. It holds for agent files too."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from codexlint.codex.config.key_bindings import is_binding, too_new
 from codexlint.codex.config.schema import Schema, known_part
 from codexlint.codex.paths import is_absolute
 from codexlint.codex.release import Release
+from codexlint.spelling import nearest
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
 
@@ -31,20 +32,7 @@ _GHOST_SNAPSHOT_SPELLINGS = (
     ("ignore_large_untracked_files", "ignore_untracked_files_over_bytes"),
     ("ignore_large_untracked_dirs", "large_untracked_dir_warning_threshold"),
 )
-_MODIFIERS = {
-    "ctrl": "ctrl",
-    "control": "ctrl",
-    "alt": "alt",
-    "option": "alt",
-    "shift": "shift",
-    "cmd": "super",
-    "command": "super",
-    "super": "super",
-}
-_NAMED_KEY = (
-    r"\S|f([1-9]|1\d|2[0-4])|enter|return|tab|backspace|esc|escape|del|delete|up|down|left|right|home|end"
-    r"|page-?(up|down)|pg(up|dn|down)|space|spacebar|minus"
-)
+_MOST_COMPARED_NAMES = 200
 
 Topic = Literal["mcp", "provider", "value"]
 
@@ -61,19 +49,25 @@ class Violation(NamedTuple):
 def violations(settings: Node, release: Release) -> Iterator[Violation]:
     """A key that the release does not know is ignored, and so breaks no rule."""
     known = release.table.root.keys
-    for _, server in _entries(settings, "mcp_servers", release):
-        yield from _transport(server)
+    servers = dict(_entries(settings, "mcp_servers", release))
+    for name, server in servers.items():
+        has_transport = server.table.keys() & _TRANSPORT_KEYS.keys()
+        yield from _transport(server) if has_transport else [_without_transport(name, servers)]
         yield from _server_values(server)
         yield from _oauth(server)
-    for name, provider in _entries(settings, "model_providers", release):
-        yield from _provider(name, provider, release)
-        yield from _provider_auth(provider)
+    yield from provider_violations(settings, release)
     yield from _empty_efforts(settings, release)
     yield from _odd_spellings(settings)
     if "filters" in known["shell_environment_policy"].keys:
         yield from _environment_filters(settings.table_at("shell_environment_policy"))
     if keymap := settings.get("tui", "keymap"):
         yield from _key_bindings(known_part(keymap, known["tui"].keys["keymap"]), release)
+
+
+def provider_violations(settings: Node, release: Release) -> Iterator[Violation]:
+    for name, provider in _entries(settings, "model_providers", release):
+        yield from _provider(name, provider, release)
+        yield from _provider_auth(provider)
 
 
 def built_in_providers(release: Release) -> tuple[str, ...]:
@@ -104,12 +98,18 @@ def _entries(settings: Node, key: str, release: Release) -> Iterator[tuple[str, 
     )
 
 
+def _without_transport(name: str, servers: dict[str, Node]) -> Violation:
+    problem = "this MCP server has neither `command` nor `url`, which even a disabled one needs"
+    violation = Violation("mcp", servers[name].place, problem, "add one of them, or delete the table", is_absence=True)
+    compared = servers.items() if len(servers) <= _MOST_COMPARED_NAMES else ()
+    twin = nearest(name, [other for other, server in compared if server.table.keys() & _TRANSPORT_KEYS.keys()])
+    if twin is None:
+        return violation
+    return violation._replace(help=f"did you mean the server `{twin.word}`?", other=servers[twin.word].place)
+
+
 def _transport(server: Node) -> Iterator[Violation]:
     keys = server.table
-    if "command" not in keys and "url" not in keys:
-        problem = "this MCP server has neither `command` nor `url`, which even a disabled one needs"
-        yield Violation("mcp", server.place, problem, "add one of them, or delete the table", is_absence=True)
-        return
     if "command" in keys and "url" in keys:
         yield from clash("mcp", keys, "url", "command")
         return
@@ -131,7 +131,7 @@ def _server_values(server: Node) -> Iterator[Violation]:
             yield Violation("mcp", timeout.span, f"`{name}` is not a length of time", "give a number of seconds")
     for variable in server.array_at("env_vars"):
         if (source := variable.get("source")) and source.string not in (None, "local", "remote"):
-            yield Violation("mcp", source.span, "this is no source of variables", "use `local` or `remote`")
+            yield Violation("mcp", source.span, "this is not a source of variables", "use `local` or `remote`")
     yield from blank("mcp", server, "http_headers_helper")
     if server.get("url"):
         yield from needs("mcp", server, "http_headers_helper_env_vars", "http_headers_helper")
@@ -224,37 +224,9 @@ def _key_bindings(keymap: Node, release: Release) -> Iterator[Violation]:
     for path, binding in keymap.walk():
         if len(path) < 2 or binding.string is None:
             continue
-        if not _is_binding(binding.string):
+        if not is_binding(binding.string):
             advice = "join modifiers and a key with `-`, as in `ctrl-shift-a`"
             yield Violation("value", binding.span, "this is not a key binding", advice)
-        elif novelty := _too_new(binding.string, release):
+        elif novelty := too_new(binding.string, release):
             problem = f"a key binding cannot have {novelty} in this release"
             yield Violation("value", binding.span, problem, "choose another, or upgrade Codex")
-
-
-def _too_new(binding: str, release: Release) -> str | None:
-    """The part of a well-formed binding that only later releases take."""
-    strokes = binding.lower().split()
-    modifiers = {_MODIFIERS.get(word) for stroke in strokes for word in stroke.split("-")}
-    if len(strokes) > 1 and not release.has("binding_two_strokes"):
-        return "two strokes"
-    if "super" in modifiers and not release.has("binding_cmd_modifier"):
-        return "the `cmd` modifier"
-    if not all(map(str.isascii, strokes)) and not release.has("binding_non_ascii"):
-        return "a key outside ASCII"
-    return None
-
-
-def _is_binding(written: str) -> bool:
-    strokes = written.lower().split()
-    return len(strokes) in (1, 2) and all(map(_is_stroke, strokes))
-
-
-def _is_stroke(stroke: str) -> bool:
-    words = [word for word in stroke.split("-") if word]
-    held = set()
-    while words and words[0] in _MODIFIERS:
-        if (modifier := _MODIFIERS[words.pop(0)]) in held:
-            return False
-        held.add(modifier)
-    return bool(re.fullmatch(_NAMED_KEY, "-".join(words)))

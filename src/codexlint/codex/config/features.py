@@ -33,7 +33,8 @@ def flag(setup: Setup, name: str) -> Flag:
             if node := switch(settings.get("features", spelling)):
                 return Flag(node.value, node)
     feature = setup.release.table.features.get(name)
-    return Flag(feature is not None and feature.default)
+    is_on_here = name == "secret_auth_storage" and setup.release.has("secret_auth_storage_default")
+    return Flag(feature is not None and (feature.default or is_on_here))
 
 
 def switch(feature: Node | None) -> Node | None:

@@ -7,6 +7,7 @@ from codexlint.codex.config.features import flag
 from codexlint.codex.config.merge import merge_all
 from codexlint.codex.config.requirements import allowed_values, managed_profiles, required_denials, requirements
 from codexlint.codex.config.schema import choice
+from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.tree import Node
 
@@ -15,6 +16,7 @@ SANDBOX_MODES = ("read-only", "workspace-write", "danger-full-access")
 BUILT_IN_PROFILES = dict(zip((":read-only", ":workspace", ":danger-full-access"), SANDBOX_MODES, strict=True))
 WORKSPACE_PATHS = (":workspace_roots", ":tmpdir", ":slash_tmp")
 """What `workspace-write` and the `:workspace` profile make writable."""
+WORKSPACE_TOKENS = (":workspace_roots", ":project_roots")
 TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
 _OLD_SPELLINGS = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
 
@@ -170,6 +172,11 @@ def profile_table(setup: Setup, *path: str) -> dict[str, Node]:
 
 def filesystem_entries(setup: Setup) -> dict[str, Node]:
     return path_entries(profile_table(setup, "filesystem"))
+
+
+def special_paths(release: Release) -> list[str]:
+    old = [":project_roots"] if release.has("project_roots_path") else []
+    return [*WORKSPACE_PATHS, ":root", ":minimal", *old]
 
 
 def path_entries(filesystem: dict[str, Node]) -> dict[str, Node]:

@@ -4,8 +4,8 @@ import os
 from fnmatch import fnmatchcase
 from functools import cache
 
-from codexlint.codex.config.config_file import ConfigFile, validate
-from codexlint.codex.config.schema import Schema
+from codexlint.codex.config.config_file import ConfigFile, validate, with_optional_name
+from codexlint.codex.config.schema import Schema, replaced
 from codexlint.codex.hooks.schemas import events_schema
 from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
@@ -19,28 +19,40 @@ LIMITED_KEYS = {
     "sandbox_mode": "allowed_sandbox_modes",
     "web_search": "allowed_web_search_modes",
 }
-_STRING, _FLAG = Schema(["string"]), Schema(["boolean"])
-_UNCHECKED_KEYS = """
-    additional_developer_instructions allow_appshots allow_browser_and_computer_use allow_local allow_login_shell
-    allow_remote_control allowed_chatgpt_workspaces allowed_login_methods allowed_model_providers
-    allowed_permission_profiles application apps auto_review browser_use chatgpt_base_url check_for_update_on_startup
-    cli_auth_credentials_store computer_use config_server default_permissions enforce_residency experimental_network
-    feature_requirements feedback guardian_extra_policy guardian_policy_config in_app_browser log_dir marketplaces
-    mcp_servers model_catalog_json model_provider model_providers models otel permissions plugins
-    remote_sandbox_config sqlite_home unsafe_enforce_sqlite_journal_mode windows
-"""
+ALIASES = {"feature_requirements": "features", "network_proxy": "experimental_network"}
+
+_STRING = Schema(["string"])
+_MATCHERS = {
+    kind: Schema(["table"], keys={key: _STRING}, required=[key], unknown="fatal")
+    for kind, key in (("exact", "value"), ("prefix", "value"), ("regex", "expression"))
+}
+_MATCHER = Schema(["table"], tag="match", variants=_MATCHERS)
+_COMMAND_KEYS = {"executable": _STRING, "args": Schema(["array"], items=_MATCHER)}
+# Codex's errors for a server's identity name no key, so probing cannot find these.
+_IDENTITY = Schema(
+    ["table"],
+    keys={
+        "command": Schema(["string", "table"], keys=_COMMAND_KEYS, required=list(_COMMAND_KEYS), unknown="fatal"),
+        "url": _MATCHER._replace(types=["string", "table"]),
+    },
+)
 
 
 @derived
 def requirements(setup: Setup) -> Document:
-    path = os.path.join(setup.invocation.system_dir, "requirements.toml")
-    return setup.disk.document(path, parse_toml) or Document.empty(Source(path))
+    """The part of the file that this release knows, with each key under its usual name."""
+    file = requirements_file(setup)
+    known = {ALIASES.get(name, name): node for name, node in file.root.table.items() if name in file.schema.keys}
+    return file.document._replace(root=file.root.with_members(known))
 
 
 @derived
 def requirements_file(setup: Setup) -> ConfigFile:
-    document = requirements(setup)
-    return validate("requirements", document, document.root, _schema(setup.release), setup.release)
+    invocation = setup.invocation
+    path = invocation.requirements_file or os.path.join(invocation.system_dir, "requirements.toml")
+    document = setup.disk.document(path, parse_toml) or Document.empty(Source(path))
+    schema = requirements_schema(setup.release) if document.root.table else Schema()
+    return validate("requirements", document, document.root, schema, setup.release)
 
 
 def limit(setup: Setup, key: str) -> Node | None:
@@ -58,7 +70,8 @@ def allowed_values(setup: Setup, key: str) -> list[Node]:
 def managed_profiles(setup: Setup) -> dict[str, Node]:
     """The permission profiles that the administrator defines."""
     tables = requirements(setup).root.table_at("permissions")
-    return {name: profile for name, profile in tables.items() if name != "filesystem"}
+    reserved = requirements_schema(setup.release).keys["permissions"].keys if tables else {}
+    return {name: profile for name, profile in tables.items() if name not in reserved}
 
 
 def required_denials(setup: Setup) -> list[Node]:
@@ -78,34 +91,14 @@ def _is_for_this_host(entry: Node, setup: Setup) -> bool:
 
 
 @cache
-def _schema(release: Release) -> Schema:
+def requirements_schema(release: Release) -> Schema:
+    """The probed shape, with the parts that Codex parses by hand."""
+    root = release.other_files.root.keys["requirements"]
     events = events_schema(release)
-    keys = {
-        **dict.fromkeys(_UNCHECKED_KEYS.split(), Schema(["any"])),
-        **{name: _limit_schema(key, release) for key, name in LIMITED_KEYS.items()},
-        "allow_managed_hooks_only": _FLAG,
-        "features": Schema(["table"], values=_FLAG),
-        "hooks": events._replace(keys={**events.keys, "managed_dir": _STRING, "windows_managed_dir": _STRING}),
-        "rules": Schema(["table"], keys={"prefix_rules": _list_of(_rule_schema(release))}, required=["prefix_rules"]),
-    }
-    return Schema(["table"], keys=keys, unknown=release.table.root.unknown)
-
-
-def _limit_schema(key: str, release: Release) -> Schema:
-    value = release.table.root.keys[key]
-    return _list_of(value._replace(enum=[*value.enum, "external-sandbox"]) if key == "sandbox_mode" else value)
-
-
-def _rule_schema(release: Release) -> Schema:
-    decisions = ["prompt", "forbidden"]
-    if release.has("requirements_prompt_user"):
-        decisions.append("prompt-user")
-    token = Schema(["table"], keys={"token": _STRING, "any_of": _list_of(_STRING)})
-    keys = {"pattern": _list_of(token), "decision": Schema(["string"], decisions), "justification": _STRING}
-    if release.has("canonical_matching"):
-        keys["canonical_matching"] = _FLAG
-    return Schema(["table"], keys=keys, required=["pattern", "decision"])
-
-
-def _list_of(item: Schema) -> Schema:
-    return Schema(["array"], items=item)
+    folders = {name: schema for name, schema in root.keys["hooks"].keys.items() if name.endswith("managed_dir")}
+    root = replaced(root, ("hooks",), events._replace(keys={**events.keys, **folders}))
+    for servers in (("mcp_servers",), ("plugins", "*", "mcp_servers")):
+        root = replaced(root, (*servers, "*", "identity"), _IDENTITY)
+    if providers := root.keys.get("model_providers"):
+        root = replaced(root, ("model_providers",), with_optional_name(providers))
+    return root

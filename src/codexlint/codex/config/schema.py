@@ -42,7 +42,7 @@ class Schema(NamedTuple):
 
 
 class Mismatch(NamedTuple):
-    """`shape` is the enclosing table's for an unknown or repeated key, and otherwise the node's own."""
+    """`schema` is the enclosing table's for an unknown or repeated key, and otherwise the node's own."""
 
     kind: Literal["unknown", "repeated", "missing", "type", "value"]
     path: KeyPath  # for a missing key, the path that it should have
@@ -79,8 +79,17 @@ def schema_at(schema: Schema, path: KeyPath) -> Schema | None:
     return schema
 
 
+def replaced(schema: Schema, path: Sequence[str], new: Schema) -> Schema:
+    """A schema with another at `path`, where `*` stands for any name."""
+    if not path:
+        return new
+    if path[0] == "*":
+        return schema._replace(values=replaced(schema.values or Schema(), path[1:], new))
+    return schema._replace(keys={**schema.keys, path[0]: replaced(schema.keys.get(path[0], Schema()), path[1:], new)})
+
+
 def known_part(node: Node, schema: Schema, only: Collection[str] | None = None) -> Node:
-    """A value without the keys that its shape lacks. With `only`, the search goes into no other member."""
+    """A value without the keys that its schema lacks. With `only`, the search goes into no other member."""
     if node.type != "table" or not (schema.keys or schema.values):
         return node
     members = {}

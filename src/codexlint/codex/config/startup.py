@@ -116,7 +116,7 @@ def _interface(config: Node) -> Iterator[Violation]:
         yield Violation("value", speed.span, "`mouse_scroll_speed` is out of range", "it must be more than 0")
     for slot, preset in config.table_at("tui", "presets").items():
         if not re.fullmatch("[0-9]", slot):
-            yield Violation("value", preset.place, "this is no slot for a preset", "name it with one digit")
+            yield Violation("value", preset.place, "a preset's name must be one digit", "name it from `0` to `9`")
         yield from blank("value", preset, "input")
 
 
@@ -136,7 +136,7 @@ def _tool_namespace(feature: Node) -> Iterator[Violation]:
     if node is None or node.string is None:
         return
     if not re.fullmatch(r"[A-Za-z0-9_-]+", node.string):
-        yield Violation("value", node.span, "this is no valid namespace", "use only letters, digits, `_` and `-`")
+        yield Violation("value", node.span, "this is not a valid namespace", "use only letters, digits, `_` and `-`")
     elif re.fullmatch(_RESERVED_NAMESPACES, node.string):
         yield Violation("value", node.span, "this namespace is reserved", "choose another")
 

@@ -1,0 +1,54 @@
+"""The words for a value that does not fit its schema."""
+
+from codexlint.codex.config.schema import Mismatch, Schema, schema_at
+from codexlint.wording import code, dotted, listing, one_of, written
+
+_TYPE_WORDS = {
+    "string": "a string",
+    "integer": "a whole number",
+    "float": "a decimal number",
+    "boolean": "a boolean",
+    "array": "a list",
+    "table": "a table",
+    "null": "null",
+}
+
+
+def complaint(found: Mismatch, root: Schema) -> tuple[str, str]:
+    """What is wrong, and the plain way out. `root` is the schema of the whole file."""
+    name, node, schema = _name(found), found.node, found.schema
+    if found.kind == "missing":
+        return f"{name} is missing", f"add `{found.path[-1]}`"
+    if found.kind == "repeated":
+        return f"{name} is given twice", "keep one"
+    if schema.enum:
+        return f"{name} cannot be {written(node.span)}", f"use {one_of(schema.offered)}"
+    if schema.variants and not schema.tag:
+        return f"{name} cannot be {written(node.span)}", f"give it one key: {one_of(schema.variants)}"
+    if found.kind == "value":
+        bounds = {"at least": schema.min, "at most": schema.max}
+        limits = (f"{words} {number:,}" for words, number in bounds.items() if number is not None)
+        return f"{name} is out of range", f"it must be {listing(limits)}"
+    wanted = listing((_TYPE_WORDS[kind] for kind in schema.types if kind != "null"), "or")
+    return f"{name} takes {wanted}, not {_TYPE_WORDS[node.type]}", _type_advice(found, root)
+
+
+def _name(found: Mismatch) -> str:
+    if not found.path:
+        return "the file"
+    is_hook_field = found.path[0] == "hooks" and isinstance(found.path[-1], str)
+    return code(dotted(found.path[-1:] if is_hook_field else found.path))
+
+
+def _type_advice(found: Mismatch, root: Schema) -> str:
+    node, path = found.node, found.path
+    if node.style == "header" and "boolean" in found.schema.types:
+        return f"write {code(f'{path[-1]} = true')} or `false`"
+    if node.style == "header" and node.type == "array" and "table" in found.schema.types:
+        return f"write {code(f'[{dotted(path)}]')}"
+    if node.style == "header" and found.schema.items and "table" in found.schema.items.types:
+        return f"write {code(f'[[{dotted(path)}]]')}"
+    outer = schema_at(root, path[:-2]) if node.section and len(path) > 2 else None
+    if outer and path[-1] in outer.keys:
+        return f"move it up, directly below {code(f'[{dotted(path[:-2])}]')}"
+    return "write it as " + _TYPE_WORDS[found.schema.types[0]]

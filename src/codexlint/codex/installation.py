@@ -1,0 +1,91 @@
+"""Which release of Codex is installed. It is found from files, and never run."""
+
+import glob
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from codexlint.codex.disk import Disk, ancestors
+
+_PACKAGE = os.path.join("node_modules", "@openai", "codex")
+_VERSION = r"\d+\.\d+\.\d+"
+_VERSION_IN_PATH = rf"(?:codex|standalone[\\/]releases)[\\/@-](?:rust-)?v?({_VERSION})"
+_LARGEST_SHIM = 16 * 1024
+_DESKTOP_APPS = ("Codex.app", "ChatGPT.app")
+_EDITOR_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".cursor", ".cursor-server", ".windsurf")
+
+
+def installed_version(disk: Disk) -> str | None:
+    """That of the `codex` on PATH. With none there, that of the desktop app or of an editor's extension."""
+    program = disk.program("codex")
+    places = _behind(program, disk) if program else _bundled(os.path.expanduser("~"))
+    return next(filter(None, (_version_at(place, disk) for place in places)), None)
+
+
+def _behind(program: str, disk: Disk) -> Iterator[str]:
+    """The files that a program may be, or may be a shim for."""
+    folder, real = os.path.dirname(program), disk.real(program)
+    yield real
+    yield os.path.join(folder, _PACKAGE, "package.json")  # npm on Windows
+    if os.path.basename(real).startswith("volta"):
+        package = os.path.join(os.path.dirname(folder), "tools", "image", "packages", "@openai", "codex")
+        yield from (os.path.join(package, lib, _PACKAGE, "package.json") for lib in ("lib", ""))
+    elif os.path.basename(folder) == "shims":
+        yield from _only_installed(os.path.join(os.path.dirname(folder), "installs"), disk)
+    elif disk.size(real) < _LARGEST_SHIM and (
+        target := re.search(r"""[^\s"']*@openai[\\/]codex[\\/]""", disk.text(real))
+    ):
+        path = re.sub(r"^(\$basedir|%~?dp0%?)[\\/]?", "", target[0]).replace("\\", "/")  # pnpm's script
+        yield os.path.join(os.path.dirname(real), path, "package.json")
+
+
+def _only_installed(installs: str, disk: Disk) -> list[str]:
+    """Below mise's or asdf's folder. Their own configuration chooses between releases, so several tell nothing."""
+    patterns = (os.path.join("*codex", "*"), os.path.join("node*", "*", "lib", _PACKAGE))
+    folders = (path for pattern in patterns for path in _matching(installs, pattern))
+    places = [os.path.join(disk.real(folder), "package.json") for folder in folders]
+    return places if len({_version_at(place, disk) for place in places} - {None}) == 1 else []
+
+
+def _bundled(user_home: str) -> Iterator[str]:
+    for applications in ("/Applications", os.path.join(user_home, "Applications")):
+        for app in _DESKTOP_APPS:
+            yield from _manifests(os.path.join(applications, app, "Contents", "Resources"))
+    for editor in _EDITOR_FOLDERS:
+        extensions = _matching(os.path.join(user_home, editor, "extensions"), "openai.chatgpt-*")
+        if extensions:  # an editor keeps old versions of an extension for a while
+            newest = max(extensions, key=lambda path: list(map(int, re.findall(r"\d{1,12}", os.path.basename(path)))))
+            yield from _manifests(os.path.join(newest, "bin"))
+
+
+def _manifests(folder: str) -> Iterator[str]:
+    for below in ("", "*"):
+        yield from _matching(folder, os.path.join(below, "codex-package.json"))
+
+
+def _matching(folder: str, pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
+
+
+def _version_at(path: str, disk: Disk) -> str | None:
+    """From a manifest beside or above a file, else from the name of a folder."""
+    for folder in ancestors(os.path.dirname(path))[:4]:
+        for name in ("codex-package.json", "package.json"):
+            match _json(os.path.join(folder, name), disk):
+                case {"version": str(version), **rest} if name != "package.json" or _is_codex(rest.get("name")):
+                    if number := re.match(_VERSION, version):
+                        return number[0]
+    in_path = re.search(_VERSION_IN_PATH, path)
+    return in_path[1] if in_path else None
+
+
+def _is_codex(package: object) -> bool:
+    return bool(re.fullmatch(r"@openai/codex[\w-]*", str(package)))
+
+
+def _json(path: str, disk: Disk) -> object:
+    try:
+        return json.loads(disk.text(path))
+    except (ValueError, RecursionError):
+        return None

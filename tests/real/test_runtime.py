@@ -1,0 +1,129 @@
+"""What Codex makes of requirements, `.env`, environments and key bindings, on generated files."""
+
+import json
+import os
+import random
+
+import pytest
+import tomlkit
+
+from codexlint.codex.config.requirements import requirements_schema
+from codexlint.codex.release import releases_for
+from codexlint.syntax.dotenv import parse_dotenv
+from tests.real.driver import TRUSTED_PROJECT
+from tests.real.test_config import ask, damage, fatal_findings, valid
+
+CASES = int(os.environ.get("RUNTIME_CASES", "60"))
+REQUIREMENTS = "etc/codex/requirements.toml"
+# Codex goes online for the first two. The insides of the others have rules that are not modelled.
+NOT_GENERATED = ("config_server", "gateway", "application", "otel", "browser_use")
+BOTH = {":read-only": True, ":workspace": True}
+LIMITS = [
+    *({"allowed_permission_profiles": BOTH | more} for more in ({}, {"own": True}, {":danger-full-access": True})),
+    {"allowed_permission_profiles": {":read-only": True}},
+    {"allowed_permission_profiles": {":read-only": True}, "default_permissions": ":read-only"},
+    *({"default_permissions": name} for name in (":workspace", "own")),
+    {"permissions": {"own": {"extends": ":workspace"}}},
+    {"permissions": {"filesystem": {"deny_read": ["~/.ssh"]}}},
+    *({"allowed_sandbox_modes": modes} for modes in (["read-only"], ["read-only", "workspace-write"])),
+    *(
+        {"remote_sandbox_config": [{"hostname_patterns": [host], "allowed_sandbox_modes": ["read-only", mode]}]}
+        for host, mode in (("*", "danger-full-access"), ("elsewhere", "workspace-write"))
+    ),
+    *({"allowed_approval_policies": [policy]} for policy in ("never", "on-request")),
+    *({"allowed_model_providers": names} for names in (["openai"], ["own"], ["own", "openai"])),
+    {"model_providers": {"own": {"name": "Own"}}},
+    {"model_provider": "own"},
+    {"allowed_login_methods": ["chatgpt"]},
+]
+WISHES = [
+    *({"sandbox_mode": mode} for mode in ("read-only", "workspace-write", "danger-full-access")),
+    *({"default_permissions": name} for name in (":read-only", ":danger-full-access", "own")),
+    {"permissions": {"own": {"extends": ":read-only"}}},
+    {"approval_policy": "never"},
+    {"model_provider": "ollama"},
+    {"forced_login_method": "api"},
+]
+MODES = {"readOnly": "read-only", "workspaceWrite": "workspace-write", "dangerFullAccess": "danger-full-access"}
+ENV_PIECES = ["a", "a", "a b", '"a b"', "'a'", "\\n", "\\q", "$HOME", "${HOME}", '"$HOME"', " # a", "#", " ", "=", "é"]
+ENVIRONMENT_KEYS = [
+    *({"url": url} for url in ("ws://127.0.0.1:9", "ws://127.0.0.1:9", "http://127.0.0.1:9")),
+    *({"program": program} for program in ("true", "true", " ")),
+    *({"id": name} for name in ("b", "local", "a b")),
+    *({"args": []}, {"connect_timeout_sec": 1}, {"initialize_timeout_sec": -1}, {"nope": 1}),
+]
+
+
+def merged(dice, parts, most):
+    return {key: value for part in dice.sample(parts, dice.randint(1, most)) for key, value in part.items()}
+
+
+@pytest.mark.parametrize("seed", range(CASES * 2))
+def test_requirements_from_the_key_table(codex, seed, monkeypatch):
+    dice, schema = random.Random(seed), requirements_schema(releases_for(codex.version)[0])
+    name = dice.choice(sorted(schema.keys.keys() - NOT_GENERATED))
+    required = {name: valid(schema.keys[name], dice)}
+    if dice.random() < 0.6:
+        damage(required, dice)
+    tree = codex.tree({REQUIREMENTS: tomlkit.dumps(required), "out/a.md": "Text.\n"})
+    ours, theirs = fatal_findings(tree, codex.version, monkeypatch), codex.startup_error(tree)
+    assert bool(ours) == bool(theirs), (required, ours, theirs)
+
+
+@pytest.mark.parametrize("seed", range(CASES))
+def test_the_sandbox_and_approvals_under_requirements(codex, seed, monkeypatch):
+    dice = random.Random(seed)
+    required, config = merged(dice, LIMITS, 3), merged(dice, WISHES, 2)
+    tree = codex.tree(
+        {REQUIREMENTS: tomlkit.dumps(required), "home/config.toml": tomlkit.dumps(config) + TRUSTED_PROJECT}
+    )
+    ours, theirs = ask(tree, codex.version, monkeypatch, "status"), codex.startup_error(tree)
+    assert ours["starts"] == (theirs is None), (required, config, theirs)
+    if theirs is None:
+        with codex.app_server(tree) as server:
+            thread = server.call("thread/start", ephemeral=True)["result"]
+        settings = [ours["settings"][name]["value"] for name in ("sandbox", "approval")]
+        assert settings == [MODES[thread["sandbox"]["type"]], thread["approvalPolicy"]], (required, config)
+
+
+@pytest.mark.parametrize("seed", range(CASES // 10))
+def test_the_lines_that_an_env_file_keeps(codex, seed):
+    dice = random.Random(seed)
+    lines = [
+        f"{dice.choice(['', '', 'export ', ' ', '# '])}MARK_{number}{dice.choice(['=', '=', ' = ', ':'])}"
+        + "".join(dice.choices(ENV_PIECES, k=dice.randint(0, 3)))
+        + dice.choices(["", "'", '"', "  # it's"], [60, 1, 1, 1])[0]
+        for number in range(40)
+    ]
+    text = dice.choice(["", "\ufeff"]) + dice.choice(["\n", "\r\n"]).join(lines)
+    script = '#!/bin/sh\nenv | grep -o "^MARK_[0-9]*" > "$HOME/names"\n'
+    names = [f"MARK_{number}" for number in range(40)]
+    config = f'[mcp_servers.a]\ncommand = "note"\nrequired = true\nenv_vars = {json.dumps(names)}'
+    tree = codex.tree({"home/.env": text, "home/config.toml": config, "bin/note": script})
+    codex.warnings(tree)
+    ours = {line.name for line in parse_dotenv(".env", text.encode()) if not line.fault}
+    assert [lines[int(name[5:])] for name in ours ^ set((tree / "user/names").read_text().split())] == []
+
+
+@pytest.mark.parametrize("seed", range(CASES // 2))
+def test_environments(codex, seed, monkeypatch):
+    dice = random.Random(seed)
+    environments = [{"id": "a", **merged(dice, ENVIRONMENT_KEYS, 2)} for _ in range(dice.choice([0, 1, 1, 1, 2]))]
+    options = [{}, {}, {"include_local": False}, *({"default": name} for name in ("a", "local", "None"))]
+    text = tomlkit.dumps({**merged(dice, options, 2), "environments": environments})
+    tree = codex.tree({"home/environments.toml": text})
+    with codex.app_server(tree) as server:
+        theirs = server.call("config/read").get("error")
+    assert bool(fatal_findings(tree, codex.version, monkeypatch)) == bool(theirs), (text, theirs)
+
+
+@pytest.mark.parametrize("seed", range(CASES))
+def test_a_clash_of_key_bindings_stops_the_cli(codex, seed, monkeypatch):
+    """Codex finds some clashes that are not modelled, so this holds one way only."""
+    dice, keymap = random.Random(seed), {}
+    contexts = releases_for(codex.version)[0].table.root.keys["tui"].keys["keymap"].keys
+    key = dice.choice(["f9", "ctrl-shift-x", f"ctrl-{dice.choice('abcdgjlmortuvy')}", f"alt-{dice.choice('bfrz')}"])
+    for context in dice.choices([*contexts, *["global", "chat", "composer", "editor"] * 3], k=dice.randint(1, 2)):
+        keymap.setdefault(context, {})[dice.choice(sorted(contexts[context].keys))] = key
+    tree = codex.tree({"home/config.toml": tomlkit.dumps({"tui": {"keymap": keymap}})})
+    assert not fatal_findings(tree, codex.version, monkeypatch) or codex.interactive_error(tree), keymap

@@ -1,0 +1,201 @@
+"""MCP servers, `notify` and providers that load, and then do not work."""
+
+import json
+
+import pytest
+
+from tests.support import TRUST, needs_posix
+
+pytestmark = needs_posix("a PATH of Linux programs")
+
+CONFIG, PROJECT, ENV = "~/.codex/config.toml", ".codex/config.toml", "~/.codex/.env"
+SERVER, REMOTE = "[mcp_servers.tool]\n", '[mcp_servers.tool]\nurl = "https://tool.example.com/mcp"\n'
+PROVIDER = 'model_provider = "own"\n[model_providers.own]\nname = "Own"\n'
+GATEWAY = PROVIDER + 'base_url = "https://gateway.example.com/v1"\n'
+PROGRAM = "#!/bin/sh\n"
+SECRET = "tk_" + "9f3a" * 8
+
+
+def failing(text):
+    return [("program-cannot-start", "warning", "dropped", text)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "at", "says"),
+    [
+        ('command = " "', '" "', "blank"),
+        ('command = "https://tool.example.com"', '"https://tool.example.com"', "`url`"),
+        ('command = "npx -y tool"', '"npx -y tool"', "`args`"),
+        ('command = "/opt/tool --stdio"', '"/opt/tool --stdio"', "`args`"),
+        ('command = "absent"', '"absent"', "not on PATH"),
+        ('command = "label"\nargs = ["npx", "tool"]', '"label"', "make `npx` the `command`"),
+        ('command = "cmd"\nargs = ["/c", "npx"]', '"cmd"', "does not exist on Linux"),
+        ('command = "npx"\nenv.PATH = "/nowhere"', '"npx"', "the PATH in its `env`"),
+        ('command = "npx"\ncwd = "/nowhere"', '"/nowhere"', "no folder"),
+        ('command = "npx"\ncwd = "~"', '"~"', "does not expand"),
+        ('command = "node"\nargs = ["~/tool.js"]', '"~/tool.js"', "does not expand"),
+        ('command = "node"\nargs = ["/nowhere/tool.js"]', '"/nowhere/tool.js"', "no script"),
+        ('command = "./tool"', '"./tool"', "relative"),
+        ('command = "./text"', '"./text"', "not executable"),
+    ],
+)
+def test_a_server_that_cannot_start(world, settings, at, says):
+    world.write({CONFIG: SERVER + settings, "text": "a"})
+    assert world.summary() == failing(at)
+    (finding,) = world.findings()
+    assert says in f"{finding['message']} {finding['help']}"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        'command = "absent"\nenabled = false',
+        'command = "absent"\nenvironment_id = "build"',
+        'command = "own"\nenv.PATH = "{HOME}/my tools"',
+        'command = "{HOME}/my tools/own"',
+        'command = "./own"\ncwd = "{HOME}/my tools"',
+        'command = "npx"\nargs = ["files", "~/notes"]',
+        'command = "node"\nargs = ["--import", "loader.js"]',
+    ],
+)
+def test_a_server_that_starts_or_is_not_started(world, settings):
+    world.write({CONFIG: SERVER + settings, "~/my tools/own": PROGRAM})
+    assert world.summary() == []
+
+
+def test_a_required_server_stops_codex(world):
+    world.write({CONFIG: SERVER + 'command = "absent"\nrequired = true'})
+    assert world.summary() == [("program-cannot-start", "error", "fatal", '"absent"')]
+    assert not world.run("status", "--format", "json").json["starts"]
+
+
+def test_another_machine_is_not_judged(world):
+    settings = SERVER + 'command = "absent"\nenv_vars = ["TOOL_TOKEN"]'
+    world.write({PROJECT: settings, "copy/config.toml": settings})
+    assert world.summary("copy", "--as", "home") == []
+    assert world.summary(".", only="program-cannot-start") == world.summary(".", only="missing-variable") == []
+    world.write({CONFIG: settings})
+    assert world.summary(world.home, "--platform", "macos") == []
+
+
+def test_windows_finds_a_program_without_its_suffix_and_expands_nothing(world):
+    world.write({CONFIG: SERVER + 'command = "./tool"\ncwd = "."', "tool.exe": "", "~/.codex/tool": ""})
+    assert world.summary("--platform", "windows", only="program-cannot-start") == []
+    world.write({CONFIG: SERVER + "command = '%APPDATA%\\npm\\tool'"})
+    assert [text for *_, text in world.summary("--platform", "windows", only="unexpanded-variable")] == ["%APPDATA%"]
+
+
+def test_a_relative_script_starts_where_codex_does(world, monkeypatch):
+    settings = SERVER + 'command = "node"\nargs = ["tools/serve.js"]'
+    world.write({CONFIG: TRUST, PROJECT: settings, ".git/HEAD": "", "tools/serve.js": "", "src/a": ""})
+    assert world.summary(only="program-cannot-start") == []
+    assert [found[1] for found in world.summary("--audit", only="program-cannot-start")] == ["note"]
+    monkeypatch.chdir(world.path("src"))
+    assert world.summary(only="program-cannot-start") == failing('"tools/serve.js"')
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('notify = ["node", "~/chime.js"]', 'notify = ["node", "{HOME}/chime.js"]'),
+        ('notify = ["npx chime", "-q"]', 'notify = ["npx", "chime", "-q"]'),
+        (
+            SERVER + 'command = "npx -y \'a tool\'"\nargs = ["-q"]',
+            SERVER + 'command = "npx"\nargs = ["-y", "a tool", "-q"]',
+        ),
+        (REMOTE + 'bearer_token_env_var = "${TOOL_TOKEN}"', REMOTE + 'bearer_token_env_var = "TOOL_TOKEN"'),
+    ],
+)
+def test_fixes(world, before, after):
+    world.write({CONFIG: before, "~/chime.js": "", ENV: "TOOL_TOKEN=a\n"})
+    assert world.findings("--fix", "--unsafe-fixes") == []
+    assert world.read(CONFIG) == world.fill(after)
+
+
+def test_a_near_twin_is_named(world):
+    world.write({CONFIG: '[mcp_servers.a-b]\ncommand = "a"\n[mcp_servers.a_b.tools.cut]\napproval_mode = "auto"'})
+    assert [finding["help"] for finding in world.findings()] == ["did you mean the server `a-b`?"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (GATEWAY + 'env_key = "TOOL_TOKEN"', ("warning", "dropped")),
+        (REMOTE + 'bearer_token_env_var = "TOOL_TOKEN"', ("warning", "dropped")),
+        (REMOTE + 'bearer_token_env_var = "TOOL_TOKEN"\nrequired = true', ("error", "fatal")),
+        (REMOTE + 'env_http_headers.X-Key = "TOOL_TOKEN"', ("warning", "ignored")),
+        (SERVER + 'command = "a"\nenv_vars = [{ name = "TOOL_TOKEN" }]', ("warning", "ignored")),
+    ],
+)
+def test_a_variable_comes_from_the_shell_or_the_homes_env_file(world, monkeypatch, settings, expected):
+    missing = [("missing-variable", *expected, '"TOOL_TOKEN"')]
+    for text, found in (("", missing), ("TOOL_TOKEN=\n", missing), ("export TOOL_TOKEN=a\r\n", [])):
+        world.write({CONFIG: settings, ENV: text})
+        assert world.summary() == found
+    world.write({ENV: ""})
+    monkeypatch.setenv("TOOL_TOKEN", "a")
+    assert world.summary() == []
+
+
+@pytest.mark.parametrize(
+    "settings", [GATEWAY + "env_key = ", REMOTE + "bearer_token_env_var = ", REMOTE + "env_http_headers.X-Own = "]
+)
+def test_a_secret_where_a_name_belongs(world, settings):
+    world.write({"copy/config.toml": settings + json.dumps(SECRET)})
+    run = world.run("check", "copy", "--as", "home")
+    assert "takes the name of a variable" in " ".join(run.out.split())
+    assert SECRET[:12] not in run.out
+
+
+@pytest.mark.parametrize("option", [["-e", "KEY"], ["--env", "KEY"], ["--env=KEY"], ["-eKEY"]])
+def test_docker_gets_only_what_is_passed_on(world, option):
+    settings = (
+        SERVER + f'command = "docker"\nargs = {json.dumps(["run", "-e", "A=b", "-e", "HOME", *option, "tool"])}\n'
+    )
+    world.write({CONFIG: settings})
+    assert world.summary(only="missing-variable") == [("missing-variable", "warning", "ignored", "KEY")]
+    world.write({CONFIG: settings + 'env.KEY = "a"'})
+    assert world.summary(only="missing-variable") == []
+
+
+@pytest.mark.parametrize("output", ["text", "json", "sarif", "github"])
+def test_no_value_of_the_env_file_is_printed(world, output):
+    world.write({ENV: 'A_B=plain words\nloose line\nCODEX_KEY=terraform\nKEY="opened\nmorewords=\n'})
+    run = world.run("check", "--format", output, "--select", "lost-env-line")
+    assert len(world.findings(only="lost-env-line")) == 4
+    assert not [word for word in ("plain", "loose", "terraform", "opened", "morewords") if f"={word}" in run.out]
+    assert "loose line" not in run.out
+    assert "morewords" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("http://localhost:11434/v1", []),
+        ("http://192.168.1.5/v1", []),
+        ("https://gateway.example.com/v1", [("note", "own")]),
+        ("localhost:11434", [("warning", '"localhost:11434"')]),
+        ("http://localhost/v1/responses", [("warning", '"http://localhost/v1/responses"')]),
+    ],
+)
+def test_a_providers_address(world, url, expected):
+    world.write({CONFIG: f'{PROVIDER}base_url = "{url}"'})
+    assert [(severity, text) for _, severity, _, text in world.summary()] == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (REMOTE + 'disabled_tools = ["do*", "do-it"]', ['"do*"']),
+        (REMOTE + "enabled_tools = []", ["enabled_tools"]),
+        (REMOTE + 'enabled_tools = ["a", "b"]\ndisabled_tools = ["b"]', ['"b"']),
+        ('shell_environment_policy.exclude = ["^AWS_.*", "AWS_*"]', ['"^AWS_.*"']),
+        ('shell_environment_policy = { inherit = "core", include_only = ["path", "APP_*"] }', ['"APP_*"']),
+        ('shell_environment_policy = { inherit = "none", include_only = ["APP_*"], set.APP_A = "a" }', []),
+        ('shell_environment_policy = { include_only = ["PATH"], set.CI = "1" }', ["CI"]),
+        ('shell_environment_policy = { include_only = ["A_KEY"], ignore_default_excludes = false }', ['"A_KEY"']),
+    ],
+)
+def test_filters_that_cannot_match(world, settings, expected):
+    world.write({CONFIG: settings})
+    assert [text for *_, text in world.summary(only="unmatchable-filter")] == expected
