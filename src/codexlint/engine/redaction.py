@@ -20,7 +20,7 @@ def redact(finding: Finding, setup: Setup) -> Finding:
         return Finding(Source(span.path).span(), finding.severity, finding.effect, message, advice, check=finding.check)
     if any(_is_foreign(other.span, setup) for other in finding.related):
         finding = finding._replace(notes=())
-    # A value is known as a secret by where it stands, and a message may quote it bare, also from another layer.
+    # A value is known as a secret by where it stands, and a message may quote it bare, even from another layer.
     sources = [span.source, *(other.span.source for other in finding.related)]
     said = " ".join((finding.message, finding.help, *finding.notes))
     if redact_text(said) != said:

@@ -9,9 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from codexlint.redaction.files import hiding, redact_in_place
 from codexlint.redaction.known import KnownSecrets
-from codexlint.redaction.patterns import find_tokens
-from codexlint.redaction.positions import known_secrets, redact_source
 from codexlint.redaction.words import blanked, hidden_in, redact_text
 from codexlint.syntax.source import Source, Span
 
@@ -92,7 +91,7 @@ def redact_span(span: Span) -> str:
     """Text as it is written in its file."""
     if not is_quotable(span):
         return blanked(span.text, [(0, span.end - span.start)])
-    return redact_source(span.source)[span.start : span.end]
+    return redact_in_place(span)
 
 
 def redact_from(origin: Span | None, text: str) -> str:
@@ -101,7 +100,7 @@ def redact_from(origin: Span | None, text: str) -> str:
         return redact_text(text)
     if not is_quotable(origin):
         return NOT_SHOWN
-    return text if text in redact_span(origin) else redact_text(known_secrets(origin.source).hide(text))
+    return text if text in redact_span(origin) else redact_text(hiding([origin.source])(text))
 
 
 def is_quotable(origin: Span | None) -> bool:
@@ -111,12 +110,6 @@ def is_quotable(origin: Span | None) -> bool:
         for setup in _current().setups
         if origin.path in setup.disk.sources
     )
-
-
-def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
-    """Masks the secrets of these sources, and tokens of a vendor's format."""
-    known = list(filter(None, map(known_secrets, sources)))
-    return lambda text: blanked(text, [*find_tokens(text), *(found for one in known for found in one.find(text))])
 
 
 def _is_exact(name: str, member: object) -> bool:

@@ -1,7 +1,7 @@
 """Secrets that their format, or the name before them, gives away."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 _NAME = (
@@ -83,6 +83,7 @@ def find_tokens(text: str) -> list[tuple[int, int]]:
     return _matches(_FORMATS, text)
 
 
+@lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"(?:{_NAME}|(?i:(?<![a-z])(?:pin|salt)))$", name))
 

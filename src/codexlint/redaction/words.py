@@ -46,7 +46,7 @@ def unplain_in(text: str) -> Iterator[Range]:
     hidden = {chunk: ranges for chunk in set(text.split()) if (ranges := _hidden_in_chunk(chunk))}
     for found in re.finditer(r"\S+", text) if hidden else ():
         if found[0] in hidden:
-            yield from _shifted(hidden[found[0]], found.start())
+            yield from shifted(hidden[found[0]], found.start())
 
 
 def named_in(text: str) -> Iterator[Range]:
@@ -78,7 +78,7 @@ def _hidden_in_chunk(chunk: str) -> tuple[Range, ...]:
     """A chunk is what stands between spaces. Configuration repeats the same ones over and over."""
     if is_short_words(chunk) and "://" not in chunk:
         return ()
-    return tuple(found for word in _WORD.finditer(chunk) for found in _shifted(_hidden_in_word(word[0]), word.start()))
+    return tuple(found for word in _WORD.finditer(chunk) for found in shifted(_hidden_in_word(word[0]), word.start()))
 
 
 def _hidden_in_word(word: str) -> Iterator[Range]:
@@ -94,11 +94,11 @@ def _hidden_in_word(word: str) -> Iterator[Range]:
         start = name.end()
     value = word[start:end]
     if "://" in value and (url := re.fullmatch(_URL, value)) and is_plain(url["before"]):
-        yield from _shifted(_hidden_in_url(url), start)
+        yield from shifted(_hidden_in_url(url), start)
     elif is_plain(value) or _is_pinned_package(value):
         return
     elif re.match(_ROOT, value) and not re.search(r"[+=]", value):
-        yield from _shifted(_hidden_in_path(value, is_plain_name), start)
+        yield from shifted(_hidden_in_path(value, is_plain_name), start)
     else:
         yield start, end
 
@@ -115,11 +115,11 @@ def _hidden_in_url(url: re.Match[str]) -> Iterator[Range]:
         yield url.span("password")
     if not is_plain_name(url["host"]) and not url["host"].startswith("["):
         labels = re.finditer(r"[^.]+", url["host"])
-        yield from _shifted((label.span() for label in labels if not is_plain_name(label[0])), url.start("host"))
+        yield from shifted((label.span() for label in labels if not is_plain_name(label[0])), url.start("host"))
     path, _, query = url["rest"].partition("?")
-    yield from _shifted(_hidden_in_path(path, is_plain), url.start("rest"))
+    yield from shifted(_hidden_in_path(path, is_plain), url.start("rest"))
     for field in re.finditer(r"(?:[^&]|&(?![a-z_][\w.-]+=))+", query):
-        yield from _shifted(_hidden_in_word(field[0]), url.start("rest") + len(path) + 1 + field.start())
+        yield from shifted(_hidden_in_word(field[0]), url.start("rest") + len(path) + 1 + field.start())
 
 
 def _hidden_in_path(path: str, is_shown: Callable[[str], bool]) -> Iterator[Range]:
@@ -130,5 +130,5 @@ def _hidden_in_path(path: str, is_shown: Callable[[str], bool]) -> Iterator[Rang
         yield doubtful[0].start(), doubtful[-1].end()
 
 
-def _shifted(ranges: Iterable[Range], by: int) -> Iterator[Range]:
+def shifted(ranges: Iterable[Range], by: int) -> Iterator[Range]:
     return ((start + by, end + by) for start, end in ranges)
