@@ -7,10 +7,11 @@ from urllib.parse import unquote
 import pytest
 
 from codexlint import catalogue
-from codexlint.registry import CHECKS
+from codexlint.checks import all_checks
 from tests.sarif import AWKWARD_TREE
 from tests.support import TRUST, rule
 
+CHECKS = all_checks()
 CONFIG = ".codex/config.toml"
 TYPO = "hide_agent_reasonin = true\n"
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from codexlint import catalogue
+from codexlint.checks import all_checks
 from codexlint.finding import Finding
-from codexlint.registry import CHECKS
 from tests.support import REPOSITORY, cli
 
+CHECKS = all_checks()
 CONFIG = ".codex/config.toml"
 
 

@@ -4,10 +4,9 @@ import argparse
 import shutil
 import sys
 
-import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint import catalogue
+from codexlint.checks import all_checks
 from codexlint.errors import CannotRunError
-from codexlint.registry import CHECKS
 from codexlint.report.terminal import line, show, show_markdown
 from codexlint.spelling import nearest
 
@@ -19,14 +18,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    checks = all_checks()
     if arguments.id is None:
-        width = max(map(len, CHECKS)) + 2
-        rows = (line((f"{name:{width}}", "bold"), catalogue.summary(name), indent=width) for name in sorted(CHECKS))
+        width = max(map(len, checks)) + 2
+        rows = (line((f"{name:{width}}", "bold"), catalogue.summary(name), indent=width) for name in sorted(checks))
         show(rows, sys.stdout)
         return 0
     check_id = arguments.id
-    if check_id not in CHECKS:
-        guess = nearest(check_id, CHECKS)
+    if check_id not in checks:
+        guess = nearest(check_id, checks)
         advice = f"did you mean {guess.word}?" if guess else "`codexlint explain` lists them"
         raise CannotRunError(f"there is no check {check_id!r}; {advice}")
     show_markdown(catalogue.page(check_id), min(shutil.get_terminal_size().columns, _WIDEST))

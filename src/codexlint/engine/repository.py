@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 
 from codexlint.codex.disk import Disk, is_within
-from codexlint.engine.run import Result
+from codexlint.engine.result import Result
 from codexlint.syntax.source import Source, Span
 
 

@@ -5,6 +5,7 @@
 Masking keeps the length of the text, so spans stay true.
 """
 
+from codexlint.redaction.files import hiding, redact_source, reveals_secret
 from codexlint.redaction.output import (
     NOT_SHOWN,
     gate,
@@ -18,7 +19,6 @@ from codexlint.redaction.output import (
     watch_command,
     watch_script,
 )
-from codexlint.redaction.files import hiding, redact_source, reveals_secret
 from codexlint.redaction.settings import redact_value
 from codexlint.redaction.words import redact_command, redact_text
 

@@ -8,6 +8,11 @@ _RUN = re.compile(r"[^\W_]+")
 # Short options, a colour, a time.
 _PLAIN_WHOLE = r"-[A-Za-z]{1,6}|#[0-9A-Fa-f]{6}|\d{4}-\d\d-\d\dT[\d:.+-]+Z?"
 _SHORT_WORDS = re.compile(r"""(?:[A-Za-z][a-z]{0,5}+(?![^\W_])|[-_.,;:="'`()\[\]{}/]|[#*]++(?![^\W_]))++""")
+_WITH_DIGITS = (
+    r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)"  # 30s, 512MB, 0rc1
+    r"|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|[a-z]\d[a-z]{2,4}"  # k8s, E2E, s3cmd
+    r"|[a-z]{2,5}2[a-z]{2,4}|(?:sha|md)\d+sum"  # dos2unix
+)
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
@@ -75,12 +80,7 @@ def _is_plain_run(run: str, is_compound: bool) -> bool:
         stem, number = numbered.groups()
         is_short = len(stem) + len(number) <= 6 or (is_compound and len(number) <= 2)
         return stem.lower() in _NUMBERED or (is_short and _is_word(stem))
-    # 30s, 512MB; k8s, log4j, 0rc1
-    return bool(
-        re.fullmatch(
-            r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|(?:sha|md|b)\d+sum", run
-        )
-    )
+    return re.fullmatch(_WITH_DIGITS, run) is not None
 
 
 def _is_word(letters: str) -> bool:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from codexlint.codex.disk import Disk
 from codexlint.codex.platform import Platform
 from codexlint.engine.repository import RepositoryPaths
-from codexlint.engine.run import Result
+from codexlint.engine.result import Result
 from codexlint.finding import SEVERITIES, Finding
-from codexlint.report.places import friendly, is_whole_file
+from codexlint.report.places import Places
 from codexlint.syntax.source import Span
 
 MANAGED_PREFERENCES = "macOS managed preferences may override these settings, and codexlint cannot see them."
@@ -50,11 +50,15 @@ class Report(NamedTuple):
         }
         return [caveat for caveat, is_so in holds.items() if is_so]
 
+    @property
+    def places(self) -> Places:
+        return Places(self.cwd, self.user_home)
+
     def path(self, path: str) -> str:
-        return friendly(path, self.cwd, self.user_home)
+        return self.places.path(path)
 
     def place(self, span: Span) -> str:
-        return self.path(span.path) + ("" if is_whole_file(span) else f":{span.line}")
+        return self.places.place(span)
 
 
 def details(finding: Finding) -> list[str]:

@@ -18,6 +18,19 @@ class Bounds(NamedTuple):
     end_column: int
 
 
+class Places(NamedTuple):
+    """Paths and places as people read them."""
+
+    cwd: str
+    user_home: str
+
+    def path(self, path: str) -> str:
+        return friendly(path, self.cwd, self.user_home)
+
+    def place(self, span: Span) -> str:
+        return self.path(span.path) + ("" if is_whole_file(span) else f":{span.line}")
+
+
 def bounds(span: Span, encoding: str = "utf-32") -> Bounds:
     """Columns count the encoding's code units; for UTF-32, characters."""
     return Bounds(*_position(span.source, span.start, encoding), *_position(span.source, span.end, encoding))

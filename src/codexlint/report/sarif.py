@@ -9,11 +9,11 @@ from urllib.parse import quote
 import sarif_om as om
 
 from codexlint import __version__
+from codexlint.checks import all_checks
 from codexlint.codex.disk import is_within
 from codexlint.finding import Finding, Severity
 from codexlint.fixes.model import Fix
 from codexlint.redaction import reveals_secret
-from codexlint.registry import CHECKS
 from codexlint.report.model import Report, details, fingerprinted
 from codexlint.report.places import bounds
 from codexlint.report.sarif_rules import describe, literal
@@ -27,11 +27,11 @@ _IN_LINK = str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})
 
 
 def sarif_report(report: Report) -> str:
-    findings = report.all_findings
-    found: dict[str, set[Severity]] = {check_id: set() for check_id in sorted(CHECKS)}
+    findings, checks = report.all_findings, all_checks()
+    found: dict[str, set[Severity]] = {check_id: set() for check_id in sorted(checks)}
     for finding in findings:
         found[finding.check].add(finding.severity)
-    rules = [describe(CHECKS[check_id], severities) for check_id, severities in found.items()]
+    rules = [describe(checks[check_id], severities) for check_id, severities in found.items()]
     run = om.Run(
         om.Tool(om.ToolComponent("codexlint", version=__version__, semantic_version=__version__, rules=rules)),
         results=list(_results(findings[:_MAX_RESULTS], report)),
@@ -51,7 +51,7 @@ def _invocation(report: Report, count: int) -> om.Invocation:
 
 
 def _results(findings: list[Finding], report: Report) -> Iterator[om.Result]:
-    rule_indexes = {check_id: index for index, check_id in enumerate(sorted(CHECKS))}
+    rule_indexes = {check_id: index for index, check_id in enumerate(sorted(all_checks()))}
     locations = _Locations(report)
     for finding, mark in fingerprinted(findings):
         related = locations.related(finding)

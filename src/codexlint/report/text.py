@@ -8,12 +8,10 @@ from codexlint.finding import Finding
 from codexlint.report.excerpt import FRAME, excerpt
 from codexlint.report.folding import Cause, fold
 from codexlint.report.model import Report, details
-from codexlint.report.places import bounds, is_whole_file
+from codexlint.report.places import Places, bounds, is_whole_file
 from codexlint.report.summary import COLOURS, summary
 from codexlint.report.terminal import Line, line
 from codexlint.wording import written
-
-__all__ = ["excerpt", "text_report"]
 
 _IN_FULL = {"error": 3, "warning": 2, "note": 1}  # causes of one check; the rest get a line each
 _SPELT_OUT = 3  # further places of one cause that get a line each; more are listed by file
@@ -23,40 +21,37 @@ def text_report(report: Report) -> Iterator[Line]:
     for (severity, check), group in groupby(fold(report.findings), lambda one: (one.first.severity, one.first.check)):
         causes = list(group)
         for cause in causes[: _IN_FULL[severity]]:
-            yield from cause_in_full(cause, report)
+            yield from cause_in_full(cause, report.places)
         if rest := causes[_IN_FULL[severity] :]:
             yield line((f"{severity}[{check}]", COLOURS[severity]), (f": {len(rest):,} more", "bold"))
             helps = {"", *(cause.first.help for cause in causes[: _IN_FULL[severity]])}
             for cause in rest:
-                yield from _in_brief(cause, report, with_help=cause.first.help not in helps)
+                yield from _in_brief(cause, report.places, with_help=cause.first.help not in helps)
                 helps.add(cause.first.help)
             yield line()
     yield from summary(report)
 
 
-def cause_in_full(cause: Cause, report: Report) -> Iterator[Line]:
+def cause_in_full(cause: Cause, places: Places | Report) -> Iterator[Line]:
     finding, span = cause.first, cause.first.span
     colour, gutter = COLOURS[finding.severity], " " * len(str(span.line))
     position = "" if is_whole_file(span) else ":{}:{}".format(*bounds(span))
     yield line((f"{finding.severity}[{finding.check}]", colour), (f": {cause.headline}", "bold"), indent=2)
-    yield line((f"{gutter}--> ", FRAME), report.path(span.path) + position)
+    yield line((f"{gutter}--> ", FRAME), places.path(span.path) + position)
     own_message = finding.message if finding.message != cause.headline else ""
     if position and finding.severity != "note":
         yield from excerpt(span, colour, own_message)
         own_message = ""
-    related = [f"{other.label}: {report.place(other.span)}" for other in finding.related]
-    remarks = [own_message, *related, *details(finding), _fix(finding), *_other_places(cause, report)]
+    related = [f"{other.label}: {places.place(other.span)}" for other in finding.related]
+    remarks = [own_message, *related, *details(finding), _fix(finding), *_other_places(cause, places)]
     yield from (line((f"{gutter} = ", FRAME), remark, indent=len(gutter) + 3) for remark in remarks if remark)
     yield line()
 
 
-_in_full = cause_in_full
-
-
-def _in_brief(cause: Cause, report: Report, *, with_help: bool) -> Iterator[Line]:
+def _in_brief(cause: Cause, places: Places | Report, *, with_help: bool) -> Iterator[Line]:
     advice = f"; help: {cause.first.help}" if with_help else ""
-    yield line((" --> ", FRAME), f"{report.place(cause.first.span)}: {cause.headline}", (advice, "dim"), indent=5)
-    yield from (line(f"     {places}", indent=7) for places in _other_places(cause, report))
+    yield line((" --> ", FRAME), f"{places.place(cause.first.span)}: {cause.headline}", (advice, "dim"), indent=5)
+    yield from (line(f"     {others}", indent=7) for others in _other_places(cause, places))
 
 
 def _fix(finding: Finding) -> str:
@@ -68,21 +63,21 @@ def _fix(finding: Finding) -> str:
     return f"unsafe fix: {fix.title} ({fix.unsafe}){after}"
 
 
-def _other_places(cause: Cause, report: Report) -> Iterator[str]:
+def _other_places(cause: Cause, places: Places | Report) -> Iterator[str]:
     others = cause.findings[1:]
     is_varied = any(other.message != cause.first.message for other in others)
     if is_varied and len(others) <= _SPELT_OUT:
-        yield from (f"also at {report.place(other.span)}: {other.message}" for other in others)
+        yield from (f"also at {places.place(other.span)}: {other.message}" for other in others)
         return
     is_quoted = is_varied and any(other.span.text != cause.first.span.text for other in others)
     folders: dict[str, dict[str, dict[str, None]]] = {}
     for span in (other.span for other in others):
-        folder, name = os.path.split(report.path(span.path))
+        folder, name = os.path.split(places.path(span.path))
         spot = "" if is_whole_file(span) else f"{span.line} {written(span)}" if is_quoted else str(span.line)
         folders.setdefault(folder, {}).setdefault(name, {})[spot] = None
     for folder, files in folders.items():
-        places = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
-        if len(places) == 1:
-            yield f"also at {os.path.join(folder, places[0])}"
+        listed = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
+        if len(listed) == 1:
+            yield f"also at {os.path.join(folder, listed[0])}"
         else:
-            yield f"also in {folder or os.curdir}: {'; '.join(places)}"
+            yield f"also in {folder or os.curdir}: {'; '.join(listed)}"
