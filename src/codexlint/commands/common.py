@@ -4,15 +4,13 @@ import argparse
 import os
 
 from codexlint.codex.disk import Disk
-from codexlint.codex.invocation import Invocation
 from codexlint.codex.platform import Platform, host_platform, system_folder
 from codexlint.codex.release import is_version
 from codexlint.codex.setup import Setup
 from codexlint.engine.host import Host, this_host
-from codexlint.engine.loading import invocation_at, load, load_invocation
+from codexlint.engine.loading import load
 from codexlint.engine.options import Options, usable_config
 from codexlint.engine.version import default_version
-from codexlint.redaction import watch
 
 
 def add_setup_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,14 +60,6 @@ def setup_at_path(arguments: argparse.Namespace, disk: Disk | None = None) -> Se
     """The setup at the command's PATH, or here if it has none."""
     disk = disk or Disk()
     return load(getattr(arguments, "path", None), host_of(arguments), options_of(arguments, disk), disk)
-
-
-def invocation_of(arguments: argparse.Namespace, path: str | None, disk: Disk) -> Invocation:
-    return invocation_at(path, host_of(arguments), disk)
-
-
-def setup_of(arguments: argparse.Namespace, invocation: Invocation, disk: Disk) -> Setup:
-    return watch(load_invocation(invocation, options_of(arguments, disk), disk))
 
 
 def release_number(text: str) -> str:

@@ -3,7 +3,8 @@
 from typing import Literal, NamedTuple
 
 from codexlint.codex.disk import Disk
-from codexlint.codex.release import installed_version, table_versions
+from codexlint.codex.installation import installed_version
+from codexlint.codex.release import table_versions
 from codexlint.codex.setup import Setup
 from codexlint.settings import all_settings
 
