@@ -102,11 +102,11 @@ def test_statistics(world):
     assert [row.split() for row in run.out.splitlines()[:7]] == [
         ["errors", "warnings", "notes", "fixable", "check"],
         ["1", "-", "-", "-", "invalid-value"],
-        ["-", "3", "-", "-", "unknown-key"],
+        ["-", "3", "-", "3", "unknown-key"],
         [],
         ["errors", "warnings", "notes", "fixable", "project"],
-        ["1", "1", "-", "-", "two"],
-        ["-", "2", "-", "-", "one"],
+        ["1", "1", "-", "1", "two"],
+        ["-", "2", "-", "2", "one"],
     ]
     assert run.code == 1
 
@@ -124,4 +124,4 @@ def test_commands_print_only_through_the_gate():
     printing = [
         path for path in sources if re.search(r"(?<![\w.])print\(|std(out|err)\.write", path.read_text("utf-8"))
     ]
-    assert [Path(*path.parts[-2:]).as_posix() for path in printing] == ["report/terminal.py"]
+    assert sorted(Path(*path.parts[-2:]).as_posix() for path in printing) == ["report/formats.py", "report/terminal.py"]

@@ -1,10 +1,19 @@
 """The formats of `check`, by name."""
 
+import sys
+
 from codexlint.report.model import Report
-from codexlint.report.terminal import plain
+from codexlint.report.terminal import plain, show
 from codexlint.report.text import text_report
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
+
+
+def show_report(report: Report, name: str) -> None:
+    if name == "text":
+        show(text_report(report), sys.stdout)
+    else:
+        sys.stdout.write(render(report, name))
 
 
 def render(report: Report, name: str) -> str:

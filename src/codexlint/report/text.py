@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from codexlint.finding import Finding
+from codexlint.fixes.model import Fix
 from codexlint.report.excerpt import FRAME, excerpt
 from codexlint.report.folding import Cause, fold
 from codexlint.report.model import Report, details
@@ -20,11 +21,12 @@ _SPELT_OUT = 3  # further places of one cause that get a line each; more are lis
 def text_report(report: Report) -> Iterator[Line]:
     for (severity, check), group in groupby(fold(report.findings), lambda one: (one.first.severity, one.first.check)):
         causes = list(group)
-        for cause in causes[: _IN_FULL[severity]]:
+        in_full = _IN_FULL[severity] + (len(causes) == _IN_FULL[severity] + 1)  # one more needs no heading of its own
+        for cause in causes[:in_full]:
             yield from cause_in_full(cause, report.places)
-        if rest := causes[_IN_FULL[severity] :]:
+        if rest := causes[in_full:]:
             yield line((f"{severity}[{check}]", COLOURS[severity]), (f": {len(rest):,} more", "bold"))
-            helps = {"", *(cause.first.help for cause in causes[: _IN_FULL[severity]])}
+            helps = {"", *(cause.first.help for cause in causes[:in_full])}
             for cause in rest:
                 yield from _in_brief(cause, report.places, with_help=cause.first.help not in helps)
                 helps.add(cause.first.help)
@@ -60,7 +62,8 @@ def _fix(finding: Finding) -> str:
     if fix is None or fix.is_safe or finding.severity == "note":
         return ""
     after = f"; {fix.still_holds}" if fix.still_holds else ""
-    return f"unsafe fix: {fix.title} ({fix.unsafe}){after}"
+    reason = "" if fix.unsafe == Fix._field_defaults["unsafe"] else f" ({fix.unsafe})"
+    return f"unsafe fix: {fix.title}{reason}{after}"
 
 
 def _other_places(cause: Cause, places: Places | Report) -> Iterator[str]:
