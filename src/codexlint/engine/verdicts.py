@@ -10,7 +10,9 @@ def verified(
     findings: list[Finding],
     setups: Sequence[Setup],
     run_checks: Callable[[Setup, Callable[[str], bool], list[str]], list[Finding]],
+    unfiltered: list[Finding] | None = None,
 ) -> list[Finding]:
+    """`unfiltered` is what every check found in these setups, if all of them have run."""
     if not any(finding.fix or finding.other_fixes for finding in findings):
         return findings
     from codexlint.fixes.bounds import within_bounds
@@ -21,4 +23,4 @@ def verified(
     from codexlint.fixes.trial import Tree
     from codexlint.fixes.verification import with_verdicts
 
-    return with_verdicts(findings, Tree(setups, run_checks))
+    return with_verdicts(findings, Tree(setups, run_checks, unfiltered))

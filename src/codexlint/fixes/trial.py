@@ -33,23 +33,25 @@ class Objection(NamedTuple):
 class Tree:
     """A tree as it is, under each setup that it is checked in. What is learnt about it serves every trial."""
 
-    def __init__(self, setups: Sequence[Setup], run_checks: RunChecks) -> None:
+    def __init__(self, setups: Sequence[Setup], run_checks: RunChecks, unfiltered: list[Finding] | None = None) -> None:
         self.setups = setups
         self.disk = setups[0].disk
         self._run_checks = run_checks
+        self._unfiltered = unfiltered
         self._views: dict[object, Setup] = {setup.invocation: setup for setup in setups}
 
     @cached_property
     def errors(self) -> list[Finding]:
-        return self.errors_on(self.disk)
+        if self._unfiltered is None or not all(_as_known(setup) is setup for setup in self.setups):
+            return self.errors_on(self.disk)
+        return _errors_among(self._unfiltered)
 
     def errors_on(self, disk: Disk) -> list[Finding]:
         """What every check reports as an error, whatever is selected or suppressed."""
         crashes: list[str] = []
         setups = (_as_known(setup if disk is self.disk else setup.replace(disk=disk)) for setup in self.setups)
         found = [finding for setup in setups for finding in self._run_checks(setup, lambda _: True, crashes)]
-        found += [Finding(Source("").span(), "error", "advice", crash) for crash in crashes]
-        return [finding for finding in found if finding.severity == "error"]
+        return _errors_among([*found, *(Finding(Source("").span(), "error", "advice", crash) for crash in crashes)])
 
     def views(self, paths: Sequence[str]) -> list[Setup]:
         """The setups, and for each file those in which nothing else hides what it says."""
@@ -175,6 +177,12 @@ def _grants_trust(change: Change) -> bool:
         return False
     before, after = (set(trust_in(parse_toml(source).root.plain())) for source in (change.before, change.after))
     return not after <= before
+
+
+def _errors_among(findings: list[Finding]) -> list[Finding]:
+    """One for each place, however many setups have it."""
+    errors = (finding for finding in findings if finding.severity == "error")
+    return list({(*_kind(error), error.span.start, error.span.end): error for error in reversed(list(errors))}.values())
 
 
 def _kind(error: Finding) -> tuple[str, str, str]:

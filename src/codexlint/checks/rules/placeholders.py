@@ -9,7 +9,7 @@ from codexlint.codex.disk import is_within
 from codexlint.codex.rules.rule import Rule, RulesFile
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
-from codexlint.fixes import rules_editor
+from codexlint.fixes import builders, rules_editor
 from codexlint.fixes.model import Fix
 from codexlint.syntax.placeholders import homes, may_hold_any, occurrences, replaced
 from codexlint.syntax.source import Edit, Source, Span, per_source
@@ -34,7 +34,7 @@ def placeholders_in_rules(file: RulesFile, setup: Setup) -> Iterator[Finding]:
         widening = [use for use in uses if not in_allows.isdisjoint(use.literals)]
         harmless = [use for use in uses if in_allows.isdisjoint(use.literals)]
         for group in filter(None, (harmless, widening)):
-            fix = _fix(foreign, group, setup)
+            fix = _fix(foreign, group, setup) or _without_allows(group)
             yield from (finding._replace(fix=fix) for finding in _findings(foreign, group, setup))
     yield from _in_executables(file, setup)
 
@@ -135,3 +135,10 @@ def _fix(foreign: ForeignPath, uses: list[Use], setup: Setup) -> Fix | None:
     edits = tuple(Edit(place, home) for place in sorted(places, key=lambda place: place.start))
     patterns = [(use.rule, _pattern_with(use.rule, foreign, home)) for use in uses]
     return rules_editor.edit_patterns(edits, patterns, f"Write {code(home)}", evident=foreign.kind == "template")
+
+
+def _without_allows(uses: list[Use]) -> Fix | None:
+    """Where the real path is not known, an allow can only go."""
+    if not all(use.is_allow and all(len(tokens) == 1 for tokens in use.rule.pattern) for use in uses):
+        return None
+    return builders.combine("Delete the allows that name it", *(rules_editor.remove_rule(use.rule) for use in uses))
