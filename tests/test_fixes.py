@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from codexlint.checks import all_checks
 from codexlint.finding import Finding
 from codexlint.fixes import builders, verification
-from codexlint.registry import CHECKS, Check
 from tests.support import AGENT, TRUST, hooks_json, rule
 
 CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/a.rules", "~/.codex/hooks.json"
@@ -257,7 +257,7 @@ def faulty_check(monkeypatch):
             for number, fix in enumerate(make_fixes(document) if "faulty" in document.source.text else ()):
                 yield Finding(document.source.span(number, number + 1), "warning", "advice", "a fault", fix=fix)
 
-        monkeypatch.setitem(CHECKS, "faulty", Check("faulty", "warning", None, run, has_fix=True))
+        monkeypatch.setitem(all_checks(), "faulty", all_checks()["unknown-key"]._replace(id="faulty", run=run))
 
     return add
 

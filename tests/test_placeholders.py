@@ -171,7 +171,7 @@ def test_a_project_is_for_everyone(world, log_in):
     world.write({".codex/rules/a.rules": rule("allow", "/home/dev/bin/a") + rule("allow", "/home/dev/bin/b")})
     (finding,) = world.findings(".", only=CHECK)
     assert finding["message"] == "`/home/dev` is one person's home folder, so this rule works for nobody else"
-    assert not finding["fix"]
+    assert finding["fix"]["title"] == "Delete the allows that name it"
 
 
 def test_with_no_home_in_sight(world):

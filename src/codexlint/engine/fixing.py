@@ -68,7 +68,7 @@ class Plan:
         fixes = [by_edits[edits][1] for edits, objection in verdicts.items() if objection is None]
         if not fixes:
             self.declined += [Declined(by_edits[edits][0], why.reason) for edits, why in verdicts.items() if why]
-        changes = apply(fixes) or []
+        changes = apply(fixes, tree.platform) or []
         for change in changes:
             self._record(change, Trees.of(tree.setups[-1]))
         self._disk = with_changes(self._disk, changes)

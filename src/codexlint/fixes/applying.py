@@ -7,7 +7,9 @@ from itertools import starmap
 from typing import Any, NamedTuple
 
 from codexlint.codex.disk import Disk
+from codexlint.codex.platform import Platform
 from codexlint.codex.rules.load import load_rules
+from codexlint.codex.rules.rule import RulesFile
 from codexlint.fixes.model import Fix, Format, Intent
 from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Edit, Source
@@ -33,10 +35,8 @@ class Change(NamedTuple):
 
     @property
     def has_syntax_errors(self) -> bool:
-        """Whether some of the file still cannot be read afterwards."""
-        if self.format == "rules":
-            return bool(load_rules(self.after).errors)
-        return self.format is not None and bool(_PARSERS[self.format](self.after).errors)
+        """Whether some of a TOML or JSON file still cannot be read afterwards."""
+        return self.format in ("toml", "json") and bool(_PARSERS[self.format](self.after).errors)
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
@@ -64,7 +64,7 @@ def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     return chosen
 
 
-def apply(fixes: Sequence[Fix]) -> list[Change] | None:
+def apply(fixes: Sequence[Fix], platform: Platform = Platform.LINUX) -> list[Change] | None:
     """What each file becomes under compatible fixes, or None unless every file is then as they intend."""
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
     intents: defaultdict[str, list[Intent]] = defaultdict(list)
@@ -83,7 +83,7 @@ def apply(fixes: Sequence[Fix]) -> list[Change] | None:
         changes.append(
             Change(before, Source(path, text), path in created, next((one.format for one in intents[path]), None))
         )
-    return changes if all(_is_as_intended(change, intents[change.after.path]) for change in changes) else None
+    return changes if all(_is_as_intended(change, intents[change.after.path], platform) for change in changes) else None
 
 
 def with_changes(disk: Disk, changes: Sequence[Change]) -> Disk:
@@ -109,11 +109,11 @@ def _edited(text: str, edits: list[Edit]) -> str | None:
     return "".join([*pieces, text[at:]])
 
 
-def _is_as_intended(change: Change, intents: list[Intent]) -> bool:
+def _is_as_intended(change: Change, intents: list[Intent], platform: Platform) -> bool:
     if not intents:
         return True
     if intents[0].format == "rules":
-        return _has_intended_rules(change, intents)
+        return _has_intended_rules(change, intents, platform)
     parse = _PARSERS[intents[0].format]
     old, new = parse(change.before), parse(change.after)
     data = new.root.plain()
@@ -123,20 +123,20 @@ def _is_as_intended(change: Change, intents: list[Intent]) -> bool:
     return len(new.errors) <= len(old.errors) and _contains(data, intended) and _contains(intended, data)
 
 
-def _has_intended_rules(change: Change, intents: list[Intent]) -> bool:
-    intended, found = _definitions(change.before), _definitions(change.after)
+def _has_intended_rules(change: Change, intents: list[Intent], platform: Platform) -> bool:
+    old, new = (load_rules(source, platform=platform) for source in (change.before, change.after))
+    intended, found = _definitions(old), _definitions(new)
     if intents[0].action == "repair":
         return intended <= found
     for intent in intents:
         if intent.action == "append":
-            intended.update(_definitions(Source(intent.file, str(intent.value))))
+            intended.update(_definitions(load_rules(Source(intent.file, str(intent.value)), platform=platform)))
         elif intent.action != "keep":
             intended[intent.value] += 1 if intent.action == "put" else -1
-    return intended == found and len(load_rules(change.after).errors) <= len(load_rules(change.before).errors)
+    return intended == found and len(new.errors) <= len(old.errors)
 
 
-def _definitions(source: Source) -> Counter[object]:
-    file = load_rules(source)
+def _definitions(file: RulesFile) -> Counter[object]:
     found: Counter[object] = Counter((rule.pattern, rule.decision) for rule in file.rules)
     found.update((entry.name, entry.paths) for entry in file.executables)
     found.update((rule.host, rule.protocol, rule.decision) for rule in file.network)

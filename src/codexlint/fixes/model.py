@@ -30,7 +30,6 @@ class Fix(NamedTuple):
     still_holds: str = ""  # what it does not cure, as a clause: "this agent can still write"
     creates: tuple[str, ...] = ()  # the files that do not exist yet; their edits insert into an empty source
     unsafe: str = "it may not be what was meant"  # why, as a clause; only verification clears it
-    puts: object = None  # going away
 
     @property
     def is_safe(self) -> bool:

@@ -36,6 +36,7 @@ class Tree:
     def __init__(self, setups: Sequence[Setup], run_checks: RunChecks, unfiltered: list[Finding] | None = None) -> None:
         self.setups = setups
         self.disk = setups[0].disk
+        self.platform = setups[0].release.platform
         self._run_checks = run_checks
         self._unfiltered = unfiltered
         self._views: dict[object, Setup] = {setup.invocation: setup for setup in setups}
@@ -68,7 +69,7 @@ class Tree:
 class Trial:
     def __init__(self, tree: Tree, fixes: Sequence[Fix]) -> None:
         self._tree = tree
-        self.changes = apply(fixes) or []
+        self.changes = apply(fixes, tree.platform) or []
         self._paths = [change.after.path for change in self.changes]
         self._disk = with_changes(tree.disk, self.changes)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codexlint.analysis.foreign_paths import ForeignPath, find_foreign_path, runs_elsewhere
-from codexlint.checks.rules.placeholders import placeholders_in_rules
 from codexlint.checks.support.files import checked_files
 from codexlint.checks.support.findings import refusal
 from codexlint.codex.config.config_file import ConfigFile
@@ -39,6 +38,8 @@ class Value(NamedTuple):
 def placeholder_path(setup: Setup) -> Iterator[Finding]:
     for rules in own_files(setup):
         if may_hold_any(rules.source.text):
+            from codexlint.checks.config.placeholder_rules import placeholders_in_rules
+
             yield from placeholders_in_rules(rules, setup)
     for value in _values(setup):
         finding = _consequence(value, setup)

@@ -7,7 +7,7 @@ from codexlint.checks.support.files import checked_files
 from codexlint.checks.support.findings import refusal
 from codexlint.checks.support.parse_errors import refusals, with_error_details
 from codexlint.codex.config.config_file import ConfigFile
-from codexlint.codex.rules.ruleset import load_ruleset
+from codexlint.codex.rules.ruleset import own_files
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
@@ -47,7 +47,7 @@ def accidental_escape(setup: Setup) -> Iterator[Finding]:
     for file in checked_files(setup):
         if "\\" in file.document.source.text:
             yield from _escapes_in_settings(file)
-    for rule in load_ruleset(setup).rules:
+    for rule in (rule for file in own_files(setup) if "\\" in file.source.text for rule in file.rules):
         for tokens, spans in zip(rule.pattern, rule.token_spans, strict=True):
             for token, span in zip(tokens, spans, strict=True):
                 if not token.isprintable() and re.match(_STARTS_AS_PATH, span.text.replace("'", '"', 1)):

@@ -5,34 +5,22 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.files import checked_files
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
+from codexlint.checks.support.mismatches import complaint
 from codexlint.checks.support.suggestion_limit import with_suggestions
 from codexlint.checks.support.suggestions import would_pass
-from codexlint.codex.agents import agent_files
-from codexlint.codex.config.config_file import ConfigFile, Role, is_certain
-from codexlint.codex.config.constraints import Topic, Violation, built_in_providers, violations
+from codexlint.checks.support.violations import violation_findings
+from codexlint.codex.config.config_file import ConfigFile, is_certain
 from codexlint.codex.config.origins import overrider
-from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import Mismatch, mismatches, schema_at
-from codexlint.codex.config.startup import startup_violations
 from codexlint.codex.history import newer_tables, older_tables
-from codexlint.codex.setup import Setup, derived
+from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.spelling import Guess, nearest
 from codexlint.syntax.tree import Node
-from codexlint.wording import code, dotted, listing, one_of, written
 
-_TYPE_WORDS = {
-    "string": "a string",
-    "integer": "a whole number",
-    "float": "a decimal number",
-    "boolean": "a boolean",
-    "array": "a list",
-    "table": "a table",
-    "null": "null",
-}
 # What other words, in lower case, most likely stand for. The first that a setting offers is taken.
 _SYNONYMS = {
     "full-access": ("danger-full-access",),
@@ -56,68 +44,7 @@ def invalid_value(setup: Setup) -> Iterator[Finding]:
     )
     for (file, found), should_suggest in with_suggestions(faults):
         yield _mismatch(file, found, setup, should_suggest=should_suggest)
-    yield from _violations(setup)["value"]
-
-
-@check("invalid-mcp-server", "error")
-def invalid_mcp_server(setup: Setup) -> Iterator[Finding]:
-    yield from _violations(setup)["mcp"]
-    for name, server in setup.config.table_at("mcp_servers").items():
-        if server.type == "table" and server.value_at("enabled") is not False:
-            yield from _failing_server(name, server)
-
-
-@check("invalid-provider", "error")
-def invalid_provider(setup: Setup) -> Iterator[Finding]:
-    yield from _violations(setup)["provider"]
-    chosen = setup.config.get("model_provider")
-    managed = requirements(setup).root.table if setup.release.has("requirements_providers") else {}
-    if chosen is None or chosen.string is None or not setup.is_intact or "model_provider" in managed:
-        return
-    defined = [*built_in_providers(setup.release), *setup.config.table_at("model_providers")]
-    defined += managed["model_providers"].table if "model_providers" in managed else ()
-    if chosen.string not in defined:
-        guess = nearest(chosen.string, defined)
-        advice = f"did you mean {code(guess.word)}?" if guess else "define it under `[model_providers]`"
-        finding = refusal("config", chosen.span, f"there is no provider {written(chosen.span)}", advice)
-        yield unless_home_supplies(finding._replace(schema_dependent=True), setup)
-
-
-def _failing_server(name: str, server: Node) -> Iterator[Finding]:
-    if not re.fullmatch(r"[A-Za-z0-9_:@/.-]+", name):
-        message = f"{code(name)} is no valid server name, so this MCP server fails to start"
-        advice = "use only letters, digits, `_` and `-`"
-        yield Finding(server.place, "warning", "dropped", message, advice, schema_dependent=True)
-    url = server.get("url")
-    if url is None or url.string is None or "$" in url.string:  # unexpanded-variable has the last
-        return
-    if not re.match(r"(?i)\s*https?:", url.string):
-        message = "this is not an HTTP address, so this MCP server fails to start"
-        yield Finding(url.span, "warning", "dropped", message, "start it with `https://`", schema_dependent=True)
-
-
-@derived
-def _violations(setup: Setup) -> dict[Topic, list[Finding]]:
-    """Config is judged once merged, and each agent file on its own."""
-    findings: dict[Topic, list[Finding]] = {"mcp": [], "provider": [], "value": []}
-    for found in (*violations(setup.config, setup.release), *startup_violations(setup)):
-        if not found.is_absence:
-            findings[found.topic].append(_refusal_for(found, "config", setup))
-        elif setup.is_intact:
-            findings[found.topic].append(unless_home_supplies(_refusal_for(found, "config", setup), setup))
-    for file in agent_files(setup):
-        for found in violations(file.root, setup.release):
-            if not (found.is_absence and file.document.errors):
-                findings[found.topic].append(_refusal_for(found, "agent", setup))
-    return findings
-
-
-def _refusal_for(violation: Violation, role: Role, setup: Setup) -> Finding:
-    here, there = violation.span, violation.other
-    if there and not setup.in_scope(here.path):
-        here, there = there, here
-    finding = refusal(role, here, violation.problem, violation.help)
-    return finding._replace(related=related(there, "the other setting"), schema_dependent=True)
+    yield from violation_findings(setup)["value"]
 
 
 def _is_fault(file: ConfigFile, found: Mismatch, setup: Setup) -> bool:
@@ -131,7 +58,7 @@ def _is_fault(file: ConfigFile, found: Mismatch, setup: Setup) -> bool:
 
 
 def _mismatch(file: ConfigFile, found: Mismatch, setup: Setup, *, should_suggest: bool) -> Finding:
-    problem, advice = _complaint(file, found)
+    problem, advice = complaint(found, file.schema)
     is_wrong_value = found.kind in ("type", "value")
     hint, fix = _repair(file, found, setup) if is_wrong_value and should_suggest else ("", None)
     is_inline = is_wrong_value and found.path and found.node.style == "inline"
@@ -157,46 +84,6 @@ def _overridden(finding: Finding, problem: str, found: Mismatch, winner: Node, s
         return finding._replace(effect="dropped", message=f"{problem}, so Codex drops every hook in this file")
     message = f"{problem}; Codex starts only where another layer overrides it"
     return finding._replace(severity="warning", effect="advice", message=message)
-
-
-def _complaint(file: ConfigFile, found: Mismatch) -> tuple[str, str]:
-    """What is wrong, and the plain way out."""
-    name, node, schema = _name(found), found.node, found.schema
-    if found.kind == "missing":
-        return f"{name} is missing", f"add `{found.path[-1]}`"
-    if found.kind == "repeated":
-        return f"{name} is given twice", "keep one"
-    if schema.enum:
-        return f"{name} cannot be {written(node.span)}", f"use {one_of(schema.offered)}"
-    if schema.variants and not schema.tag:
-        return f"{name} cannot be {written(node.span)}", f"give it one key: {one_of(schema.variants)}"
-    if found.kind == "value":
-        bounds = {"at least": schema.min, "at most": schema.max}
-        limits = (f"{words} {number:,}" for words, number in bounds.items() if number is not None)
-        return f"{name} is out of range", f"it must be {listing(limits)}"
-    wanted = listing((_TYPE_WORDS[kind] for kind in schema.types if kind != "null"), "or")
-    return f"{name} takes {wanted}, not {_TYPE_WORDS[node.type]}", _type_advice(file, found)
-
-
-def _name(found: Mismatch) -> str:
-    if not found.path:
-        return "the file"
-    is_hook_field = found.path[0] == "hooks" and isinstance(found.path[-1], str)
-    return code(dotted(found.path[-1:] if is_hook_field else found.path))
-
-
-def _type_advice(file: ConfigFile, found: Mismatch) -> str:
-    node, path = found.node, found.path
-    if node.style == "header" and "boolean" in found.schema.types:
-        return f"write {code(f'{path[-1]} = true')} or `false`"
-    if node.style == "header" and node.type == "array" and "table" in found.schema.types:
-        return f"write {code(f'[{dotted(path)}]')}"
-    if node.style == "header" and found.schema.items and "table" in found.schema.items.types:
-        return f"write {code(f'[[{dotted(path)}]]')}"
-    outer = schema_at(file.schema, path[:-2]) if node.section and len(path) > 2 else None
-    if outer and path[-1] in outer.keys:
-        return f"move it up, directly below {code(f'[{dotted(path[:-2])}]')}"
-    return "write it as " + _TYPE_WORDS[found.schema.types[0]]
 
 
 def _repair(file: ConfigFile, found: Mismatch, setup: Setup) -> tuple[str, Fix | None]:

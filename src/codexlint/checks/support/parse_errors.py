@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from codexlint.checks.support.findings import related
 from codexlint.finding import Finding
 from codexlint.fixes import builders
+from codexlint.fixes.model import Format
 from codexlint.syntax.source import LimitError, ParseError
 
 
@@ -13,6 +14,6 @@ def refusals(errors: Iterable[ParseError]) -> Iterator[ParseError]:
     return (error for error in errors if not isinstance(error, LimitError))
 
 
-def with_error_details(finding: Finding, error: ParseError, file_format: str | None = None) -> Finding:
-    fix = builders.repair(error, {"toml": "toml", "json": "json", "rules": "rules"}.get(file_format or ""))  # type: ignore[arg-type]
+def with_error_details(finding: Finding, error: ParseError, file_format: Format | None = None) -> Finding:
+    fix = builders.repair(error, file_format)
     return finding._replace(help=error.advice, related=related(error.first, "first defined"), fix=fix)
