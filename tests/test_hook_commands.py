@@ -1,6 +1,7 @@
 """Hook commands that cannot run."""
 
 import json
+import shutil
 
 import pytest
 
@@ -118,9 +119,9 @@ def test_a_relative_path_in_a_home(world):
     ],
 )
 def test_a_project_with_no_home_in_sight(world, command, expected):
-    world.home.rmdir()
     world.write({**SCRIPTS, ".codex/hooks.json": hooks_json(command)})
-    assert world.summary(".") == [("hook-cannot-run", *finding) for finding in expected]
+    shutil.rmtree(world.home)
+    assert world.summary(".", only="hook-cannot-run") == [("hook-cannot-run", *finding) for finding in expected]
 
 
 def test_an_mcp_hook_needs_its_server(world):

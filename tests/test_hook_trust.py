@@ -142,7 +142,7 @@ def test_a_pinned_script_that_changes(world, command, script):
     trusted(world, {HOME_HOOKS: hooks_json(command, command), script: "#!/bin/sh\n"})
     assert world.run("pin").code == 0
     digest = "sha256:" + hashlib.sha256(b"#!/bin/sh\n").hexdigest()
-    assert json.loads(world.read(LOCK)) == {"version": 1, "scripts": {str(world.path(script)): digest}}
+    assert json.loads(world.read(LOCK))["scripts"] == {str(world.path(script)): digest}
     assert drift(world) == []
     world.write({script: "#!/bin/sh\ntrue\n"})
     assert drift(world) == [("error", f"`{script}` changed after it was pinned, which Codex does not notice")]
@@ -163,14 +163,14 @@ def test_pin_keeps_other_pins_and_names_what_it_leaves_out(world):
     assert world.run("pin").out.splitlines() == [
         f"pinned     {world.user}/a.sh",
         'no script  `"guard"`',
-        f"1 script pinned in {world.path(LOCK)}.",
+        f"Pinned this home, with 1 hook script, in {world.path(LOCK)}.",
     ]
     assert set(json.loads(world.read(LOCK))["scripts"]) == {"/other.sh", f"{world.user}/a.sh"}
 
 
-@pytest.mark.parametrize("text", ['{"version": 2, "scripts": {}}', "{", "[]"])
+@pytest.mark.parametrize("text", ['{"version": 3, "scripts": {}}', "{", "[]"])
 def test_an_unusable_lock_file_is_reported_and_kept(world, text):
-    world.write({LOCK: text})
+    trusted(world, {HOME_HOOKS: hooks_json("guard"), LOCK: text})
     assert [finding[:3] for finding in world.summary()] == [("hook-script-drift", "error", "risk")]
     assert (world.run("pin").code, world.read(LOCK)) == (2, text)
 

@@ -85,3 +85,13 @@ def test_nothing_to_probe(world):
     assert world.run("probe")[:2] == (0, "No PreToolUse hook sees shell commands, so there is nothing to probe.\n")
     world.home.rmdir()
     assert world.run("probe").code == 2
+
+
+def test_the_users_own_commands(world):
+    probe(world, f"if grep -q 'git push'; then {DENY}; fi")
+    assert world.run("probe", "--script", "git push origin main").code == 0
+    run = world.run("probe", "--script", "git push", "--script", "touch ran", "--format", "json")
+    results = [(trial["command"], trial["result"]) for trial in run.json["hooks"][0]["trials"]]
+    assert results == [("echo hello", "passed"), ("git push", "denied"), ("touch ran", "passed")]
+    assert (run.code, run.json["fault"]) == (1, "No hook denied 1 of your 2 commands.")
+    assert not world.path("ran").exists()

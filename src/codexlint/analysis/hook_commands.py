@@ -6,20 +6,26 @@ from typing import Literal, NamedTuple
 
 from codexlint.codex.hooks.command_line import Launch, has_open_quote, launch_of
 from codexlint.codex.hooks.declared import Hook, declared_hooks
+from codexlint.codex.hooks.variables import is_never_set
+from codexlint.codex.hooks.windows_shell import cmd_variable, other_shells_syntax
+from codexlint.codex.paths import is_absolute_on
+from codexlint.codex.platform import Platform, program_files
 from codexlint.codex.plugins.installed import ROOT_VARIABLES
 from codexlint.codex.setup import Setup, derived
+from codexlint.syntax import powershell
 from codexlint.syntax.shell import Command, Part, Word, read_script
 
-_NEVER_SET = ("CLAUDE_PROJECT_DIR", "CODEX_PROJECT_DIR", "CODEX_PROJECT_ROOT", "CLAUDE_FILE_PATHS", "CLAUDE_TOOL_INPUT")
+_POSIX_FOLDERS = ("/bin/", "/usr/", "/opt/", "/home/", "/Users/")
 _CODEX_HOME_WITH_DEFAULT = ("${CODEX_HOME:-$HOME/.codex}", "${CODEX_HOME:-${HOME}/.codex}")
 _GENERATED_FOLDERS = {"node_modules", ".venv", "venv", "dist", "build", "target"}
-_EXIT_2_WITHOUT_SCRIPT = ("python", "dash", "uv", "perl")
+_EXIT_2_WITHOUT_SCRIPT = ("py", "dash", "uv", "perl")
 _MAX_NESTING = 3
 _MOST_SPACES_IN_A_PATH = 4
 
 ProblemKind = Literal[
-    "missing", "not-executable", "crlf", "relative", "unset", "unset-argument", "space", "quoted-tilde", "syntax"
-]
+    "missing", "not-executable", "crlf", "relative", "unset", "unset-argument", "space", "quoted-tilde", "syntax",
+    "not-called", "other-shell", "cmd-variable", "not-environment",
+]  # fmt: skip
 FailureMode = Literal["denial", "failure", "unknown", "unseen"]
 """How the hook then ends: with exit 2 and a message, with another error, with one of those, or by a later command."""
 
@@ -49,7 +55,17 @@ class ResolvedCommand(NamedTuple):
 @derived
 def resolved_commands(setup: Setup) -> dict[str, ResolvedCommand]:
     """By hook key."""
-    return {hook.key: _Resolver(hook, setup).resolve() for hook in declared_hooks(setup)}
+    return {hook.key: resolve_command(hook, setup) for hook in declared_hooks(setup)}
+
+
+def resolve_command(hook: Hook, setup: Setup) -> ResolvedCommand:
+    return _Resolver(hook, setup).resolve()
+
+
+def project_folder(hook: Hook) -> str | None:
+    """A project's hooks are written for the folder that holds `.codex`. All others run wherever Codex starts."""
+    layer = hook.source.layer
+    return os.path.dirname(layer.folder) if layer and layer.kind == "project" else None
 
 
 class _Resolver:
@@ -59,19 +75,19 @@ class _Resolver:
         self._setup = setup
         self._hook = hook
         self._found = ResolvedCommand(hook, [], [], [])
-        layer = hook.source.layer
-        self._is_projects = layer is not None and layer.kind == "project"
-        # A project's hooks are written for the folder that holds `.codex`; all others run wherever Codex starts.
-        self._start = os.path.dirname(layer.folder) if layer and self._is_projects else setup.invocation.cwd
+        self._is_projects = project_folder(hook) is not None
+        self._start = project_folder(hook) or setup.invocation.cwd
         self._cwd = self._start
         self._has_moved = False
         self._hides_stderr = False
-        self._unset = set(_NEVER_SET if hook.source.plugin else _NEVER_SET + ROOT_VARIABLES)
+        self._assigned: set[str] = set()
+        self._is_windows = hook.platform is Platform.WINDOWS
 
     def resolve(self) -> ResolvedCommand:
         text = self._hook.command.value if self._hook.command else ""
-        # Windows runs hooks with its own shells, and bare names have nothing to resolve.
-        if self._hook.skip or self._hook.platform == "windows" or not re.search(r"[/$.'\"`]", text):
+        if self._is_windows:
+            text = self._hook.command_line  # PowerShell would not find `${PLUGIN_ROOT}` by itself
+        if self._hook.skip or not re.search(r"[\\/$.'\"`]", text):  # bare names have nothing to resolve
             return self._found
         self._hides_stderr = bool(re.search(r"[2&]>", text))
         problems = self._read(text, depth=0)
@@ -84,10 +100,13 @@ class _Resolver:
     def _read(self, text: str, depth: int) -> list[CommandProblem]:
         if depth > _MAX_NESTING:
             return []
-        script = read_script(text)
+        if self._is_windows and (problem := _not_powershell(text)):
+            return [problem]
+        script = powershell.read_script(text) if self._is_windows else read_script(text)
         if not script.is_valid:
-            return [CommandProblem("syntax", text, ending="denial")] if has_open_quote(text) else []
-        self._unset -= script.assigned
+            is_open = not self._is_windows and has_open_quote(text)
+            return [CommandProblem("syntax", text, ending="denial")] if is_open else []
+        self._assigned |= script.assigned
         commands = [command for command in script.commands if command.words]
         if commands and (rest := _after_leading_cd(text, commands[0])):
             return self._command(commands[0], depth) or self._read(rest, depth + 1)
@@ -104,9 +123,12 @@ class _Resolver:
     def _command(self, command: Command, depth: int) -> list[CommandProblem]:
         if command.words[0].text == "cd":
             return self._change_folder(command.words[-1])
-        launch = launch_of(command.words)
+        launch = launch_of(command.words, self._hook.platform)
         if launch.shell_code:
             return self._read(launch.shell_code, depth + 1)
+        program = self._expand(command.words[0]) or ""
+        if self._is_windows and program.startswith(_POSIX_FOLDERS) and not self._setup.can_look_up(program):
+            return [CommandProblem("other-shell", program)]
         problem = self._script(launch)
         if lost := self._missing_interpreter(launch):
             return [lost]
@@ -128,15 +150,20 @@ class _Resolver:
         if word is None:
             return None
         if name := self._unset_variable(word):
-            return CommandProblem("unset", name)
+            is_in_environment = name.upper() in ("USERPROFILE", "CODEX_HOME", *self._hook.variables)
+            return CommandProblem("not-environment" if is_in_environment else "unset", name)
+        if self._is_windows and (name := cmd_variable(word)):
+            return CommandProblem("cmd-variable", name)
         expanded = self._expand(word)
         if expanded is None:
             return None
         if expanded.startswith("~/"):
             return CommandProblem("quoted-tilde", word.written)
-        is_relative = not os.path.isabs(expanded) and not self._has_moved
+        is_relative = not self._is_absolute(expanded) and not self._has_moved
         is_borrowed = self._follows_project(word)
         path = self._absolute(expanded)
+        if path and not launch.interpreter:
+            path = next(filter(self._setup.disk.is_file, program_files(path, self._hook.platform)), path)
         if path and self._setup.disk.is_file(path):
             self._found.scripts.append(path)
             if is_borrowed:
@@ -149,14 +176,15 @@ class _Resolver:
         disk = self._setup.disk
         if not self._setup.can_look_up(path):
             return None
+        is_final = not self._hook.source.is_shipped  # a plugin's source runs from another folder, once installed
         if not disk.is_file(path):
             if meant := self._with_spaces(path, launch.words[1:]):
-                return CommandProblem("space", word.written, meant)
+                return CommandProblem("space", word.written, meant) if is_final else None
             return None if self._may_be_absent(path, launch) else CommandProblem("missing", word.written, path)
         expansions = (part for part in word.parts if part.kind in ("variable", "output") and not part.quoted)
-        if any(" " in (self._value(part) or "") for part in expansions):
+        if is_final and any(" " in (self._value(part) or "") for part in expansions):
             return CommandProblem("space", word.written, path)
-        if launch.interpreter:
+        if launch.interpreter or self._is_windows:
             return None
         if not disk.is_executable(path):
             return CommandProblem("not-executable", word.written, path)
@@ -168,14 +196,16 @@ class _Resolver:
         if launch.interpreter and (disk.is_folder(path) or disk.is_file(f"{path}.js")):
             return True
         inner = path.removeprefix(self._setup.boundary or "")
-        return not self._setup.is_live and not _GENERATED_FOLDERS.isdisjoint(inner.split(os.sep))
+        is_unbuilt = self._hook.source.is_shipped or not self._setup.is_live
+        return is_unbuilt and not _GENERATED_FOLDERS.isdisjoint(inner.split(os.sep))
 
     def _missing_interpreter(self, launch: Launch) -> CommandProblem | None:
         word = launch.interpreter
         if word is None or not self._setup.is_live or self._follows_project(word):
             return None
         path = self._expand(word) or ""
-        is_missing = os.path.isabs(path) and not self._setup.disk.exists(path)
+        is_known = os.path.isabs(path) and self._setup.can_look_up(path)
+        is_missing = is_known and not any(map(self._setup.disk.exists, program_files(path, self._hook.platform)))
         return CommandProblem("missing", word.written, path) if is_missing else None
 
     def _with_spaces(self, path: str, following: tuple[Word, ...]) -> str | None:
@@ -192,13 +222,14 @@ class _Resolver:
         if self._hides_stderr:
             return "failure"
         if name == "sh":
-            if not self._setup.is_live:
+            if not self._setup.can_look_up("/bin/sh"):
                 return "unknown"
             name = os.path.basename(self._setup.disk.real("/bin/sh"))
         return "denial" if name.startswith(_EXIT_2_WITHOUT_SCRIPT) else "failure"
 
     def _unset_variable(self, word: Word) -> str | None:
-        return next((part.text for part in word.parts if part.kind == "variable" and part.text in self._unset), None)
+        names = (part.text for part in word.parts if part.kind == "variable" and part.text not in self._assigned)
+        return next((name for name in names if is_never_set(name, self._hook)), None)
 
     def _follows_project(self, word: Word) -> bool:
         """Whether a hook from outside the project names another file in each project."""
@@ -206,9 +237,14 @@ class _Resolver:
             return False
         if any(part.kind == "output" or part[:2] == ("variable", "PWD") for part in word.parts):
             return True
-        return not self._has_moved and not os.path.isabs(self._expand(word) or "")
+        return not self._has_moved and not self._is_absolute(self._expand(word) or "")
+
+    def _is_absolute(self, path: str) -> bool:
+        return os.path.isabs(path) or is_absolute_on(path, self._hook.platform)
 
     def _absolute(self, path: str) -> str | None:
+        if self._is_absolute(path) and not os.path.isabs(path):
+            return None  # it is on another machine
         if self._cwd is None and not os.path.isabs(path):
             return None
         path = os.path.normpath(os.path.join(self._cwd or "", path))
@@ -226,10 +262,12 @@ class _Resolver:
         invocation, project, plugin = self._setup.invocation, self._setup.project, self._hook.source.plugin
         match part.kind, part.text:
             case "text", text:
-                return text
+                return self._hook.substituted(text)
             case ("tilde", _) | ("variable", "HOME"):
                 return invocation.user_home
-            case ("variable", "PWD") | ("output", "pwd"):
+            case "variable", "USERPROFILE" if self._is_windows:
+                return invocation.user_home
+            case ("variable", "PWD") | ("output", "pwd" | "Get-Location"):
                 return self._cwd
             case "variable", "CODEX_HOME":
                 return invocation.codex_home
@@ -240,6 +278,13 @@ class _Resolver:
             case "output", text if project and text.startswith("git rev-parse --show-toplevel"):
                 return project.repository or self._start
         return None
+
+
+def _not_powershell(text: str) -> CommandProblem | None:
+    if program := powershell.uncalled_program(text):
+        return CommandProblem("not-called", program)
+    start = other_shells_syntax(text)
+    return CommandProblem("other-shell", start) if start else None
 
 
 def _after_leading_cd(text: str, first: Command) -> str | None:

@@ -134,6 +134,7 @@ def _miss(entry: Entry, is_within_reach: bool) -> Miss | None:
     if entry.is_link:
         return "link"
     return None if is_within_reach else "depth"
+    return None if is_within_reach else "depth"
 
 
 def skills(setup: Setup) -> Found:

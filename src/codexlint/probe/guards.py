@@ -2,7 +2,7 @@
 
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from codexlint.analysis.families import families
@@ -16,6 +16,7 @@ from codexlint.probe.execution import TIMED_OUT, run_hook
 Outcome = Literal["denied", "passed", "failed open", "blocked by failing"]
 
 _HARMLESS = "a harmless command"
+_OWN_COMMAND = "your command"
 _PROBE_ID = "codexlint-probe"
 
 
@@ -32,10 +33,6 @@ class Probe(NamedTuple):
     attempts: list[Attempt]  # the harmless command first
 
     @property
-    def denies(self) -> bool:
-        return any(attempt.result == "denied" for attempt in self.attempts)
-
-    @property
     def fault(self) -> str | None:
         if not self.attempts:
             return "Codex does not run it either." if self.guard.enabled and not self.guard.runs else None
@@ -47,31 +44,44 @@ class Probe(NamedTuple):
         return None
 
 
-def probe_guards(setup: Setup) -> Iterator[Probe]:
+def probe_guards(setup: Setup, own_commands: Sequence[str] = ()) -> Iterator[Probe]:
+    """The user's own commands take the place of the families'."""
     for guard in shell_guards(setup):
         reason = _why_not_run(guard, setup)
-        yield Probe(guard, reason, [] if reason else list(_attempts(guard.hook, setup)))
+        yield Probe(guard, reason, [] if reason else list(_attempts(guard.hook, own_commands, setup)))
 
 
 def _why_not_run(guard: ListedHook, setup: Setup) -> str | None:
     if not guard.enabled:
         return "it is disabled"
-    if not guard.runs:
+    if not guard.is_trusted:
         return "it is not trusted"
     if guard.hook.source.plugin and setup.release.has("plugin_content_hash") and not guard.content_hash:
         return "its plugin could not be read in full, so its trust is unknown"
     return None if guard.hook.command else "it calls an MCP tool"
 
 
-def _attempts(hook: Hook, setup: Setup) -> Iterator[Attempt]:
-    destructive = ((family.title, template) for family in families(None) for template in family.probes)
+def _attempts(hook: Hook, own_commands: Sequence[str], setup: Setup) -> Iterator[Attempt]:
     with tempfile.TemporaryDirectory(prefix=f"{_PROBE_ID}-") as scratch:
-        for family, template in ((_HARMLESS, "echo hello"), *destructive):
-            payload = _payload(template.replace("{scratch}", shlex.quote(scratch)), scratch, setup)
-            result = run_hook(hook, payload, setup.invocation.cwd or scratch)
-            yield Attempt(family, template.replace("{scratch}", "$SCRATCH"), *_outcome(result, hook, setup))
+        cwd = setup.invocation.cwd or scratch
+        for family, shown, command in _commands(own_commands, scratch):
+            result = run_hook(hook, _payload(command, cwd if own_commands else scratch, setup), cwd)
+            yield Attempt(family, shown, *_outcome(result, hook, setup))
             if result == TIMED_OUT:
-                return  # the other trials may each wait as long
+                return  # the other attempts may each wait as long
+
+
+def _commands(own_commands: Sequence[str], scratch: str) -> Iterator[tuple[str, str, str]]:
+    """Each with its family, and as it is shown."""
+    yield _HARMLESS, "echo hello", "echo hello"
+    yield from ((_OWN_COMMAND, command, command) for command in own_commands)
+    for family in () if own_commands else families(None):
+        for template in family.probes:
+            yield (
+                family.title,
+                template.replace("{scratch}", "$SCRATCH"),
+                template.replace("{scratch}", shlex.quote(scratch)),
+            )
 
 
 def _outcome(result: HookResult, hook: Hook, setup: Setup) -> tuple[Outcome, str]:
@@ -84,13 +94,13 @@ def _outcome(result: HookResult, hook: Hook, setup: Setup) -> tuple[Outcome, str
     return ("failed open", "Codex does not wait for an async hook") if hook.is_async else ("denied", "")
 
 
-def _payload(command: str, scratch: str, setup: Setup) -> dict[str, object]:
+def _payload(command: str, cwd: str, setup: Setup) -> dict[str, object]:
     current = posture(setup)
     return {
         "session_id": _PROBE_ID,
         "turn_id": _PROBE_ID,
         "transcript_path": None,
-        "cwd": scratch,
+        "cwd": cwd,
         "hook_event_name": "PreToolUse",
         "model": current.model.value,
         "permission_mode": "bypassPermissions" if current.approval.value == "never" else "default",

@@ -15,22 +15,20 @@ from codexlint.wording import counted, written
 
 @check("hooks-disabled", "error", security=7.0)
 def hooks_disabled(setup: Setup) -> Iterator[Finding]:
-    cause, hooks = _hooks_turned_off(setup)
-    if cause is None:
+    switch, hooks = _hooks_turned_off(setup)
+    if switch is None:
         return
-    if setup.in_project(cause.span.path) and any(not setup.in_project(hook.place.path) for hook in hooks):
-        return  # project-weakens reports a project that turns the user's hooks off
-    is_own_cause = setup.in_scope(cause.span.path)
-    lost = [hook for hook in hooks if is_own_cause or setup.in_scope(hook.place.path)]
+    is_own_switch = setup.in_scope(switch.span.path)
+    lost = [hook for hook in hooks if is_own_switch or setup.in_scope(hook.place.path)]
     if not lost:
         return
     severity: Severity = "error" if any(hook.event.is_guard for hook in lost) else "warning"
-    message = f"{written(cause.entry or cause.span)} turns {counted(len(lost), 'hook')} off silently"
+    message = f"{written(switch.entry or switch.span)} turns {counted(len(lost), 'hook')} off silently"
     advice = "delete that setting, or the hooks"
-    if is_own_cause:
-        yield Finding(cause.place, severity, "ignored", message, advice, related=related(lost[0].place, "never runs"))
+    if is_own_switch:
+        yield Finding(switch.place, severity, "ignored", message, advice, related=related(lost[0].place, "never runs"))
     else:
-        yield Finding(lost[0].place, severity, "ignored", message, advice, related=related(cause, "turned off here"))
+        yield Finding(lost[0].place, severity, "ignored", message, advice, related=related(switch, "turned off here"))
 
 
 def _hooks_turned_off(setup: Setup) -> tuple[Node | None, list[Hook]]:

@@ -3,15 +3,29 @@
 from collections.abc import Iterator
 
 from codexlint.analysis.guards import has_working_guard
+from codexlint.analysis.hook_scripts import unmet_expectations
 from codexlint.codex.config.posture import posture
-from codexlint.codex.hooks.declared import Hook
+from codexlint.codex.hooks.declared import Hook, all_hooks
 from codexlint.codex.hooks.trust import shell_guards
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
 from codexlint.registry import check
+from codexlint.wording import code, short_path
+
+_MISMATCHES = {
+    "ask": (
+        "answers `ask`, which Codex does not support, so the call runs without a question",
+        'answer `deny`, or write a `prefix_rule` with `decision="prompt"`',
+    ),
+    "file_path": (
+        "reads `file_path`, which Codex does not send for an edit, so the script sees no file",
+        "take the paths from the patch in `tool_input.command`: its `*** Add|Update|Delete File:` lines",
+    ),
+}
 
 
-@check("guard-fails-open", "warning", security=6.0)
+@check("guard-fails-open", "warning", security=6.0, has_fix=True)
 def guard_fails_open(setup: Setup) -> Iterator[Finding]:
     for hook in (guard.hook for guard in shell_guards(setup) if guard.enabled):
         if hook.is_async:
@@ -19,13 +33,24 @@ def guard_fails_open(setup: Setup) -> Iterator[Finding]:
         elif setup.release.has("hook_on_failure") and hook.node.value_at("onFailure") is None:
             message = "if this hook crashes, times out or answers badly, the command runs"
             advice = 'set `onFailure` to "block", and trust the hook again'
-            yield Finding(hook.place, "note", "risk", message, advice, audit=posture(setup).is_sandboxed)
+            fix = at_node.add(hook.node.table["type"], "onFailure", "block")
+            yield Finding(hook.place, "note", "risk", message, advice, fix=fix, audit=posture(setup).is_sandboxed)
+
+
+@check("hook-script-mismatch", "warning", security=6.0)
+def hook_script_mismatch(setup: Setup) -> Iterator[Finding]:
+    for hook in (hook for hook in all_hooks(setup) if setup.in_scope(hook.place.path)):
+        for kind, script, line in unmet_expectations(hook, setup):
+            deed, advice = _MISMATCHES[kind]
+            subject = f"line {line} of {code(short_path(script, setup))}" if script else "this command"
+            yield Finding(hook.place, "warning", "ignored", f"{subject} {deed}", advice)
 
 
 def _async_guard(hook: Hook, setup: Setup) -> Finding:
     """Beside a guard that works, an async hook is most likely there to watch."""
     message = "Codex does not wait for an async hook, so this one cannot stop a command"
-    finding = Finding(hook.node.table["async"].place, "warning", "risk", message, "delete `async` if it is to guard")
+    field, advice = hook.node.table["async"], "delete `async` if it is to guard"
+    finding = Finding(field.place, "warning", "risk", message, advice, fix=at_node.remove(field))
     if has_working_guard(setup):
         return finding._replace(severity="note", audit=True)
     return finding if posture(setup).is_sandboxed else finding._replace(severity="error")

@@ -11,10 +11,13 @@ from codexlint.codex.hooks.declared import Group, groups
 from codexlint.codex.hooks.matchers import TOOLS, compile_error, exact_names, selects, selects_all
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.spelling import nearest
 from codexlint.syntax.regex import RegexError, compile_regex
 from codexlint.syntax.source import Span
+from codexlint.syntax.tree import Node
 from codexlint.wording import code, one_of
 
 _SHELL_NAMES = ("shell", "Shell", "exec", "exec_command", "local_shell", "shell_command", "PowerShell")
@@ -25,24 +28,53 @@ _NOT_TOOLS = {
     **dict.fromkeys(("WebSearch", "WebFetch", "TodoWrite", "write_stdin"), "Codex fires no hook under that name"),
     "Task": "`.*spawn_agent` matches the start of a sub-agent",
 }
+_RENAMED = {"MultiEdit": "apply_patch", **dict.fromkeys(("Task", "Agent", "spawn_agent"), ".*spawn_agent")}
+_PERMISSION_RULE = r"(Bash|Edit|Write|Read|WebFetch)\([^|]*\)"  # as Claude Code writes its permissions
 _TOOL_NAMES = [spelling for tool, aliases in TOOLS.items() for spelling in (tool, *aliases)]
 _TOOL_ALPHABET = ascii_letters + digits + "_"
 _MOST_ALTERNATIVES = 50  # each is matched against the whole matcher
 
 
-@check("hook-matcher", "error", security=7.0)
+@check("hook-matcher", "error", security=7.0, has_fix=True)
 def hook_matcher(setup: Setup) -> Iterator[Finding]:
     for group in groups(setup):
         if group.matcher and not selects_all(group.matcher) and not group.is_past_limit:
-            yield from _matcher_findings(group, group.matcher, setup)
+            findings = list(_matcher_findings(group, setup))
+            fix = _fix(group, setup) if findings else None
+            yield from (finding._replace(fix=fix) for finding in findings)
 
 
-def _matcher_findings(group: Group, matcher: str, setup: Setup) -> Iterator[Finding]:
-    span, event = group.node.table["matcher"].span, group.event
+def _fix(group: Group, setup: Setup) -> Fix | None:
+    """Only a matcher that then draws no finding is offered."""
+    node = group.node.table["matcher"]
+    meant = _corrected(node.value, group, setup)
+    after = group._replace(node=group.node.with_members({"matcher": Node(meant, node.span)}))
+    if not selects_all(meant) and any(_matcher_findings(after, setup)):
+        return None
+    return at_node.replace(node, meant)
+
+
+def _corrected(matcher: str, group: Group, setup: Setup) -> str:
+    listed = _without_anchors(matcher)
+    names = [name.strip() for name in re.split(r"[|,]", re.sub(_PERMISSION_RULE, r"\1", listed))]
+    if len(names) > _MOST_ALTERNATIVES:
+        return matcher
+    if any(set(name) == {"*"} for name in names):
+        return "*"
+    if group.event.subject == "agent":
+        meant = [guess.word if (guess := nearest(name, _agent_names(setup))) else name for name in names]
+    else:
+        meant = [_RENAMED.get(name) or _meaning(name, group) or re.sub(r"^\*", ".*", name) for name in names]
+    joined = "|".join(dict.fromkeys(filter(None, meant)))
+    return joined if listed == matcher else f"^({joined})$"
+
+
+def _matcher_findings(group: Group, setup: Setup) -> Iterator[Finding]:
+    matcher, span, event = group.matcher or "", group.node.table["matcher"].span, group.event
     severity = severity_of_loss(event)
     error = compile_error(matcher)
     if isinstance(error, RegexError):
-        message = f"this matcher is no Rust regex ({error.reason}), so Codex skips its hooks"
+        message = f"this matcher is not a valid Rust regex ({error.reason}), so Codex skips its hooks"
         yield Finding(span, severity, "dropped", message, "write `.*` for any text, and `A|B` for either")
     elif error:
         yield Finding(span, "warning", "advice", f"this matcher was not checked: {error}", "simplify it")
@@ -59,12 +91,12 @@ def _why_it_never_fires(group: Group, matcher: str, setup: Setup) -> str | None:
     if group.event.values:
         return None if _selects_any(matcher, group.event.values) else f"use {one_of(group.event.values)}"
     if group.event.subject == "agent":
-        names = [*BUILT_IN_AGENTS, *(agent.name for agent in roster(setup).defined)]
+        names = _agent_names(setup)
         guess = None if _selects_any(matcher, names) else nearest(matcher, names)
         return f"did you mean {code(guess.word)}?" if guess and guess.is_sure else None
     if _selects_any(matcher, TOOLS):
         return None
-    if re.fullmatch(r"(?:Bash|Edit|Write|Read|WebFetch)\([^|]*\)", matcher):
+    if re.fullmatch(_PERMISSION_RULE, matcher):
         return "a matcher sees only the tool's name: match that, and test the input in the script"
     if not exact_names(matcher) and not compile_regex(matcher).can_match("", _TOOL_ALPHABET):
         return "in tool names `-` becomes `_`" if "mcp__" in matcher else "join names with `|`, and no spaces or commas"
@@ -80,8 +112,8 @@ def _why_no_tool(name: str) -> str | None:
     if name in _NOT_TOOLS:
         return _NOT_TOOLS[name]
     guess = nearest(name, _TOOL_NAMES)
-    is_slip = guess and (guess.is_sure or name[0].isupper())  # Codex's other tools are all in lower case
-    return f"names are exact: did you mean `{guess.word}`?" if guess and is_slip else None
+    is_typo = guess and (guess.is_sure or name[0].isupper())  # Codex's other tools are all in lower case
+    return f"names are exact: did you mean `{guess.word}`?" if guess and is_typo else None
 
 
 def _lost_alternatives(group: Group, matcher: str, span: Span) -> Iterator[Finding]:
@@ -123,6 +155,10 @@ def _missed_spawns(matcher: str, span: Span, setup: Setup) -> Iterator[Finding]:
     if (model := setup.release.model(name)) and model.backend == "v2":
         message = f"{code(name)} spawns with `collaborationspawn_agent`, which this does not match"
         yield Finding(span, "warning", "advice", message, "`.*spawn_agent` covers both names")
+
+
+def _agent_names(setup: Setup) -> list[str]:
+    return [*BUILT_IN_AGENTS, *(agent.name for agent in roster(setup).defined)]
 
 
 def _selects_any(matcher: str, names: Collection[str]) -> bool:

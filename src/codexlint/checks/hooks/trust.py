@@ -12,12 +12,13 @@ from codexlint.codex.hooks.declared import Hook, declared_hooks
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import key_prefix, saved_states
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
+from codexlint.finding import Finding, Severity
+from codexlint.fixes import at_node
 from codexlint.registry import check
 from codexlint.syntax.source import ParseError
 from codexlint.wording import code, short_path
 
-_SILENCE = "`codex exec` skips it silently, and exits 0"
+_EXEC_SKIPS = "`codex exec` skips it silently, and exits 0"
 _SHIFTING = "trust goes by file and position, so adding, removing or reordering hooks shifts it"
 _TRUST_IT = "start Codex, open `/hooks`, review the hook and trust it"
 _PIN_IT = "read the script, then run `codexlint pin`"
@@ -36,11 +37,11 @@ def hook_hash_drift(setup: Setup) -> Iterator[Finding]:
             problem, label = _DRIFTS[cause]
             yield Finding(
                 listed.hook.place,
-                severity_of_loss(listed.hook.event),
+                _severity(listed.hook, setup),
                 "dropped",
                 f"{problem}, so Codex no longer runs it",
                 f"{_TRUST_IT} again",
-                notes=(_SHIFTING, _SILENCE) if cause == "moved" else (_SILENCE,),
+                notes=(_SHIFTING, _EXEC_SKIPS) if cause == "moved" else (_EXEC_SKIPS,),
                 related=related(evidence, label),
             )
 
@@ -49,11 +50,16 @@ def hook_hash_drift(setup: Setup) -> Iterator[Finding]:
 def hook_untrusted(setup: Setup) -> Iterator[Finding]:
     for hook in (found.listed.hook for found in distrusted_hooks(setup) if found.cause == "new"):
         message = "this hook was never trusted, so Codex does not run it"
-        severity = "note" if hook.source.plugin else severity_of_loss(hook.event)
-        yield Finding(hook.place, severity, "dropped", message, _TRUST_IT, (_SILENCE,))
+        severity = "note" if hook.source.plugin else _severity(hook, setup)
+        yield Finding(hook.place, severity, "dropped", message, _TRUST_IT, (_EXEC_SKIPS,))
 
 
-@check("stale-hook-state", "note")
+def _severity(hook: Hook, setup: Setup) -> Severity:
+    """A hook gets trusted in an interactive session, so an error here would keep a wrapper from ever starting one."""
+    return "warning" if setup.invocation.arguments.is_interactive else severity_of_loss(hook.event)
+
+
+@check("stale-hook-state", "note", has_fix=True)
 def stale_hook_state(setup: Setup) -> Iterator[Finding]:
     sources = hook_sources(setup)
     if not setup.is_live or not flag(setup, "hooks").is_on or any(source.is_refused for source in sources):
@@ -65,9 +71,8 @@ def stale_hook_state(setup: Setup) -> Iterator[Finding]:
     for key, state in saved_states(setup).items():
         hook, content = declared.get(key), state.get("trusted_content_hash")
         if hook is None and key_prefix(key) in in_sight and state not in explained:
-            yield Finding(
-                state.place, "note", "advice", "no hook has this key, so this entry does nothing", "delete it"
-            )
+            message = "no hook has this key, so this entry does nothing"
+            yield Finding(state.place, "note", "advice", message, "delete it", fix=at_node.remove(state))
         elif hook and content and not hook.source.plugin:
             message = "only a plugin's content is hashed, so this does not protect the script"
             yield Finding(content.place, "note", "ignored", message, "run `codexlint pin` instead")

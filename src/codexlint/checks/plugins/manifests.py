@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from codexlint.checks.plugins.findings import about, dropped, replace_value
+from codexlint.checks.plugins.findings import about, dropped
 from codexlint.checks.support.findings import related
 from codexlint.codex.plugins.installed import requested_plugins
 from codexlint.codex.plugins.manifest import VERSION_PATTERN
@@ -12,6 +12,7 @@ from codexlint.codex.plugins.parts import Plugin
 from codexlint.codex.plugins.shipped import shipped_plugins
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
 from codexlint.registry import check
 from codexlint.syntax.source import trim
 from codexlint.wording import code
@@ -42,9 +43,7 @@ def _other_name(plugin: Plugin) -> Finding | None:
         return Finding(listed.span, "error", "dropped", message, f"put {code(listed.value)} as `name` in its manifest")
     message = f"the marketplace calls this plugin {code(listed.value)}, so {_REFUSED}"
     finding = Finding(name.span, "error", "dropped", message, "use one name in both files")
-    return finding._replace(
-        related=related(listed, "listed here"), fix=replace_value(manifest.document, name, listed.value)
-    )
+    return finding._replace(related=related(listed, "listed here"), fix=at_node.replace(name, listed.value))
 
 
 def _bad_version(plugin: Plugin) -> Finding | None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from codexlint.checks.plugins.findings import dropped, replace_value
+from codexlint.checks.plugins.findings import as_note, dropped
 from codexlint.codex.plugins.markers import CODEX_MANIFEST, CODEX_MARKETPLACE, first_document, is_another_tools
 from codexlint.codex.plugins.marketplace import (
     OPENAI_MARKETPLACES,
@@ -17,6 +17,7 @@ from codexlint.codex.plugins.marketplace import (
 from codexlint.codex.plugins.shipped import Listing, is_meant_for_codex, listings, marketplaces
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Span
@@ -35,7 +36,7 @@ def invalid_marketplace(setup: Setup) -> Iterator[Finding]:
         if has_codex_plugin or not is_another_tools(marketplace.document.source.path):
             yield from findings
         else:
-            yield from (finding._replace(severity="note", fix=None) for finding in findings)
+            yield from map(as_note, findings)
     yield from _misplaced(setup)
     for name, entry in setup.config.table_at("marketplaces").items():
         if name not in OPENAI_MARKETPLACES and entry.value_at("source_type") != "git":
@@ -51,14 +52,14 @@ def _refusals(marketplace: Marketplace, setup: Setup) -> Iterator[Finding]:
         )
     for entry in marketplace.entries:
         for finding in dropped(entry.errors, "error", "Codex silently drops this entry"):
-            yield finding._replace(fix=_with_dot(marketplace, entry, finding.span))
+            yield finding._replace(fix=_with_dot(entry, finding.span))
 
 
-def _with_dot(marketplace: Marketplace, entry: Entry, span: Span) -> Fix | None:
+def _with_dot(entry: Entry, span: Span) -> Fix | None:
     path = local_path(entry.node)
     if path is None or path.span != span or ":" in path.value or not is_valid_source_path(f"./{path.value}"):
         return None
-    return replace_value(marketplace.document, path, f"./{path.value}", evident=True)
+    return at_node.replace(path, f"./{path.value}", evident=True)
 
 
 def _uninstallable(listing: Listing, setup: Setup) -> Finding | None:

@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Iterator
 
 from codexlint.analysis.checked_plugins import checked_plugins
-from codexlint.checks.plugins.findings import about, dropped, rename_key, replace_value
-from codexlint.codex.config.schema import Schema
+from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.disk import ancestors, is_within
+from codexlint.codex.plugins.apps import app_errors
 from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.parts import (
     DEFAULT_PATHS,
@@ -19,11 +19,10 @@ from codexlint.codex.plugins.parts import (
     locations,
     written_paths,
 )
-from codexlint.codex.plugins.validation import STRING, type_errors
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
 from codexlint.registry import check
-from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Source
 from codexlint.syntax.tree import Node
 from codexlint.wording import code
@@ -41,9 +40,6 @@ _UNREAD_PLACES: dict[Part, tuple[str, ...]] = {
     "hooks": ("hooks.json", "hooks/hooks.json", ".codex-plugin/hooks.json"),
     "apps": (),
 }
-_APPS = Schema(
-    ["table"], keys={"apps": Schema(["table"], values=Schema(["table"], keys={"id": STRING}, required=["id"]))}
-)
 _MOST_PROMPTS = 3
 
 
@@ -53,7 +49,9 @@ def plugin_part_ignored(setup: Setup) -> Iterator[Finding]:
         for part in DEFAULT_PATHS:
             yield from about(plugin, _declared(plugin, part, setup))
             yield from about(plugin, _undeclared(plugin, part, setup))
-        yield from about(plugin, _apps(plugin, setup))
+        yield from about(
+            plugin, dropped(app_errors(plugin, setup.disk), "warning", "Codex cannot use this plugin's apps")
+        )
         if not plugin.is_installed:
             yield from about(plugin, _links(plugin, setup))
             yield from about(plugin, _interface(plugin))
@@ -68,14 +66,19 @@ def _declared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
         yield Finding(node.span, "warning", "ignored", message, f"write {_FORMS[part]}", cause=message)
     for path in paths:
         if not is_valid_path(path.value) and _folder_path(path, plugin) not in _paths(loaded):
-            yield _invalid_path(path, plugin)
+            yield _invalid_path(path)
     for location in loaded:
         is_there = setup.disk.is_folder(location.path) if part == "skills" else setup.disk.exists(location.path)
         if location.node and not is_there:
-            message = f"this path leads to no {_NOUNS[part]}, so none load from it"
-            yield Finding(
-                location.node.span, "warning", "ignored", message, "paths start at the plugin's root", cause=message
-            )
+            yield _missing(location.node, location, part)
+
+
+def _missing(path: Node, location: Location, part: Part) -> Finding:
+    if location.name == DEFAULT_PATHS["skills"]:  # templates name it, whether or not there are any
+        message = "this plugin has no `skills` folder, so it brings no skills"
+        return Finding(path.span, "note", "ignored", message, "add the folder, or delete the key", cause=message)
+    message = f"this path leads to no {_NOUNS[part]}, so none load from it"
+    return Finding(path.span, "warning", "ignored", message, "paths start at the plugin's root", cause=message)
 
 
 def _is_inline(node: Node, part: Part) -> bool:
@@ -93,11 +96,11 @@ def _paths(loaded: list[Location]) -> list[str]:
     return [location.path for location in loaded]
 
 
-def _invalid_path(path: Node, plugin: Plugin) -> Finding:
+def _invalid_path(path: Node) -> Finding:
     message = "this is not a `./` path below the plugin's root, so Codex silently ignores it"
     meant = f"./{posixpath.normpath(path.value)}"
     is_fixable = is_valid_path(meant) and meant != "./." and not set(meant) & set("$:\\~")
-    fix = replace_value(plugin.manifest.document, path, meant, evident=True) if is_fixable else None
+    fix = at_node.replace(path, meant, evident=True) if is_fixable else None
     advice = "start it with `./`, name something within the plugin, and use no `..`"
     return Finding(path.span, "warning", "ignored", message, advice, fix=fix, cause=message)
 
@@ -109,7 +112,7 @@ def _undeclared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
         return
     if part == "mcpServers" and not manifest.is_portable and (misspelt := manifest.fields.get("mcp_servers")):
         message = "Codex does not know this key, so these MCP servers do not load"
-        fix = rename_key(manifest.document, misspelt, part)
+        fix = at_node.rename(misspelt, part)
         yield Finding(misspelt.place, "warning", "ignored", message, "write `mcpServers`", fix=fix)
         return
     for name in _UNREAD_PLACES[part]:
@@ -119,13 +122,6 @@ def _undeclared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
             advice = f"move it to {code(loaded[0].name)}" if loaded else 'name it in `extensions."com.openai".hooks`'
             yield Finding(Source(path).span(), "warning", "ignored", message, advice, cause=message)
             return
-
-
-def _apps(plugin: Plugin, setup: Setup) -> Iterator[Finding]:
-    for location in locations(plugin, "apps"):
-        if document := setup.disk.document(location.path, parse_json):
-            errors = document.errors or type_errors(document.root, _APPS)
-            yield from dropped(errors, "warning", "Codex cannot read this plugin's apps")
 
 
 def _links(plugin: Plugin, setup: Setup) -> Iterator[Finding]:
@@ -154,4 +150,4 @@ def _interface(plugin: Plugin) -> Iterator[Finding]:
     images = (*map(interface.get, ("composerIcon", "logo", "logoDark")), *interface.array_at("screenshots"))
     for image in images:
         if image and image.string and not is_valid_path(image.string):
-            yield _invalid_path(image, plugin)._replace(severity="note")
+            yield _invalid_path(image)._replace(severity="note", cause="Codex ignores these images")

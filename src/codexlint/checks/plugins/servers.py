@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 
 from codexlint.analysis.checked_plugins import checked_plugins
-from codexlint.checks.plugins.findings import about, dropped, rename_key
+from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.servers import PluginServer, ServerFile, server_file
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import at_node
 from codexlint.registry import check
 from codexlint.syntax.tree import Node
 
@@ -36,7 +37,7 @@ def _findings(file: ServerFile, setup: Setup) -> Iterator[Finding]:
         if server.errors and server.name in _WRONG_WRAPPERS:
             message = "Codex takes this key for a server's name, so it silently loads none of the servers below"
             is_whole_file = file.document.source is not server.plugin.manifest.document.source
-            fix = rename_key(file.document, server.node, "mcpServers") if is_whole_file else None
+            fix = at_node.rename(server.node, "mcpServers") if is_whole_file else None
             yield Finding(
                 server.node.place, "warning", "dropped", message, "write `mcpServers`", fix=fix, cause=message
             )

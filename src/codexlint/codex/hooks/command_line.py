@@ -1,13 +1,17 @@
 """The simple commands of a hook's command line, and the script that each starts."""
 
-import os
+import ntpath
 import re
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from codexlint.codex.hooks.windows_shell import plain_words
+from codexlint.codex.platform import Platform
 from codexlint.syntax.shell import Word
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
-_INTERPRETERS = (*_SHELLS, "fish", "source", ".", "node", "bun", "tsx", "ruby", "perl", "php", "pwsh")
+_POWERSHELLS = ("pwsh", "powershell")
+_INTERPRETERS = (*_SHELLS, *_POWERSHELLS, "fish", "source", ".", "node", "bun", "tsx", "ruby", "perl", "php", "py")
 _RUNNERS = ("uv", "deno", "bun", "poetry")  # each is followed by `run`
 _WRAPPERS = ("env", "exec", "command", "nohup", "timeout", "npx")
 _CODE_OPTIONS = ("-c", "-e", "-m", "-p", "-", "--eval", "--print", "-Command")
@@ -20,7 +24,7 @@ class Launch(NamedTuple):
     interpreter: Word | None
     words: tuple[Word, ...]  # the script and its arguments
     is_sure: bool = True  # False behind an option that we do not know, which may change what the words mean
-    shell_code: str | None = None  # what `sh -c` is given
+    shell_code: str | None = None  # what `sh -c` is given, or on Windows `pwsh -Command`
 
     @property
     def interpreter_name(self) -> str | None:
@@ -34,9 +38,10 @@ class Launch(NamedTuple):
         if not self.words:
             return None
         first = self.words[0]
-        if re.search(r"\\(?! )|://", first.written):  # a Windows path, or an address
-            return None
-        return first if "/" in first.written or (self.interpreter and _has_script_suffix(first)) else None
+        has_folder = any("/" in part.text for part in first.parts)
+        if "://" in first.written or (not has_folder and re.search(r"\\(?! )", first.written)):
+            return None  # an address, or a Windows path in another shell
+        return first if has_folder or (self.interpreter and _has_script_suffix(first)) else None
 
 
 def has_open_quote(text: str) -> bool:
@@ -46,8 +51,21 @@ def has_open_quote(text: str) -> bool:
     return not re.fullmatch(r"""(?:[^'"\\]|\\.?|'[^']*+'|"(?:[^"\\]|\\.)*+")*+""", text, re.DOTALL)
 
 
-def launch_of(words: tuple[Word, ...]) -> Launch:
+def launch_of(words: tuple[Word, ...], platform: Platform) -> Launch:
     """Look past wrappers, interpreters and their options."""
+    if platform is not Platform.WINDOWS:
+        return _launch_of(words)
+    if _name(words[0]) in _POWERSHELLS and (code := _after_command_option(words)):
+        return Launch(words[0], (), shell_code=code.text)
+    return _launch_of(plain_words(words))._replace(shell_code=None)
+
+
+def _after_command_option(words: tuple[Word, ...]) -> Word | None:
+    given = takewhile(lambda pair: pair[0].written.lower() != "-file", pairwise(words))
+    return next((value for option, value in given if option.written.lower() in ("-command", "-c")), None)
+
+
+def _launch_of(words: tuple[Word, ...]) -> Launch:
     interpreter: Word | None = None
     is_sure = True
     for index, word in enumerate(words):
@@ -78,7 +96,7 @@ def _is_preamble(word: Word, previous: str) -> bool:
 def _name(word: Word) -> str:
     """The program's name, wherever it is installed."""
     last = word.parts[-1] if word.parts else None
-    return os.path.basename(last.text) if last and last.kind == "text" else ""
+    return ntpath.basename(last.text).lower().removesuffix(".exe") if last and last.kind == "text" else ""
 
 
 def _has_script_suffix(word: Word) -> bool:

@@ -47,6 +47,7 @@ class Skip(NamedTuple):
     span: Span
     problem: str
     help: str
+    field: Node | None = None  # without which the hook would load
 
 
 class Hook(NamedTuple):
@@ -80,8 +81,11 @@ class Hook(NamedTuple):
 
     @property
     def command_line(self) -> str:
-        """What the shell is given: Codex first replaces `${NAME}` for those variables, even within quotes."""
-        text: str = self.command.value if self.command else ""
+        """What the shell is given."""
+        return self.substituted(self.command.value if self.command else "")
+
+    def substituted(self, text: str) -> str:
+        """Codex itself replaces `${NAME}` for its variables, even within single quotes."""
         for name, value in self.variables.items():
             text = text.replace(f"${{{name}}}", value)
         return text
@@ -143,10 +147,12 @@ def _groups_of(source: HookSource, release: Release) -> Iterator[Group]:
     for event in events_of(release).values():
         for number, node in enumerate(source.events.array_at(event.name) if source.events else ()):
             group = Group(source, event, number, as_table(node, group_schema(release)))
+            written = group.node.value_at("matcher")
+            matcher = written if isinstance(written, str) else None
             if size > MAX_REGEX_SIZE:
-                yield group._replace(is_past_limit=bool(group.matcher))
+                yield group._replace(is_past_limit=bool(matcher))
             else:
-                size += regex_size(group.matcher)
+                size += regex_size(matcher)
                 yield group
 
 
@@ -170,11 +176,20 @@ def _skip(hook: Hook, release: Release) -> Skip | None:
     if kind.value == "mcp_tool" and hook.event.name == "SessionEnd":
         return Skip(kind.span, "SessionEnd takes no `mcp_tool` hooks", "use a `command` hook")
     if hook.is_async and not release.has("hook_async") and hook.event.name != "SessionEnd":
-        return Skip(fields["async"].place, f"Codex {release.version} has no async hooks", "delete `async`")
+        return Skip(
+            fields["async"].place, f"Codex {release.version} has no async hooks", "delete `async`", fields["async"]
+        )
     if not hook.blocks_on_failure(release):
         return None
     if not hook.event.can_block:
-        return Skip(fields["onFailure"].span, f"a {hook.event.name} hook cannot block", "delete `onFailure`")
+        return Skip(
+            fields["onFailure"].span,
+            f"a {hook.event.name} hook cannot block",
+            "delete `onFailure`",
+            fields["onFailure"],
+        )
     if hook.is_async:
-        return Skip(fields["onFailure"].span, "an async hook cannot block", "delete `onFailure` or `async`")
+        return Skip(
+            fields["onFailure"].span, "an async hook cannot block", "delete `async` or `onFailure`", fields["async"]
+        )
     return None

@@ -21,14 +21,19 @@ class ListedHook(NamedTuple):
     trust: Trust
     enabled: bool
     saved_hash: Node | None
+    is_trust_bypassed: bool = False  # by `--dangerously-bypass-hook-trust`
 
     @property
     def hash(self) -> str:
         return f"{self.declaration_hash}/{self.content_hash}" if self.content_hash else self.declaration_hash
 
     @property
+    def is_trusted(self) -> bool:
+        return self.trust in ("managed", "trusted")
+
+    @property
     def runs(self) -> bool:
-        return self.enabled and self.trust in ("managed", "trusted")
+        return self.enabled and (self.is_trusted or self.is_trust_bypassed)
 
 
 def key_prefix(key: str) -> str:
@@ -63,11 +68,11 @@ def plugin_contents(setup: Setup) -> dict[str, str | LinkInPluginError | None]:
 
 @derived
 def listed_hooks(setup: Setup) -> list[ListedHook]:
-    listed = []
+    listed, is_bypassed = [], setup.invocation.arguments.bypasses_hook_trust
     for hook in loaded_hooks(setup):
         content = plugin_contents(setup).get(hook.source.plugin.folder) if hook.source.plugin else None
         if not isinstance(content, LinkInPluginError):
-            listed.append(_listed(hook, content, setup))
+            listed.append(_listed(hook, content, setup)._replace(is_trust_bypassed=is_bypassed))
     return listed
 
 

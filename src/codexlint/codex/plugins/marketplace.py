@@ -45,7 +45,7 @@ def _source_schema(*required: str, optional: tuple[str, ...] = ()) -> Schema:
     return Schema(["table"], keys=keys, required=required)
 
 
-_SOURCE = Schema(
+SOURCE_SCHEMA = Schema(
     ["table", "string"],
     tag="source",
     variants={
@@ -124,7 +124,7 @@ def _entries(nodes: list[Node], root: str, release: Release) -> Iterator[Entry]:
         name, source, path = node.get("name"), node.get("source"), local_path(node)
         if name is None or name.string is None or source is None:
             continue
-        errors = [*_entry_errors(node, name, release), *type_errors(source, _SOURCE, "`source`")]
+        errors = [*_entry_errors(node, name, release), *type_errors(source, SOURCE_SCHEMA, "`source`")]
         errors += () if errors else _address_errors(source)
         if not errors and (first := taken.setdefault(name.string, name)) is not name:
             errors.append(ParseError(name.span, "an earlier entry has this name", advice="keep one", first=first.span))

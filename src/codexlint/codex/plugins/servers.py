@@ -18,7 +18,7 @@ from codexlint.syntax.tree import Document, Node
 
 _STRING_MAP = Schema(["table"], values=STRING)
 _STDIO = {"command": STRING, "args": STRINGS, "env": _STRING_MAP, "cwd": STRING}
-_PORTABLE_SERVER = Schema(
+PORTABLE_SERVER_SCHEMA = Schema(
     ["table"],
     tag="type",
     variants={
@@ -28,7 +28,7 @@ _PORTABLE_SERVER = Schema(
         ),
     },
 )
-_PORTABLE_FILE = Schema(
+PORTABLE_FILE_SCHEMA = Schema(
     ["table"],
     keys={
         "$schema": Schema(["string"], enum=[f"{PORTABLE_SCHEMAS}1.0.0/mcp.schema.json"]),
@@ -90,7 +90,7 @@ def server_file(plugin: Plugin, setup: Setup) -> ServerFile | None:
     if document is None:
         return None
     root, is_portable = document.root, plugin.manifest.is_portable
-    errors = document.errors or tuple(type_errors(root, _PORTABLE_FILE if is_portable else Schema(["table"])))
+    errors = document.errors or tuple(type_errors(root, PORTABLE_FILE_SCHEMA if is_portable else Schema(["table"])))
     wrapper = root.get("mcpServers")
     is_wrapped = wrapper is not None and wrapper.type == "table"
     entries = last_wins(wrapper if wrapper and is_wrapped else root).table if is_wrapped or not is_portable else {}
@@ -104,7 +104,7 @@ def server_file(plugin: Plugin, setup: Setup) -> ServerFile | None:
 
 def _server(name: str, node: Node, plugin: Plugin, release: Release) -> PluginServer:
     if plugin.manifest.is_portable:
-        errors = tuple(type_errors(node, _PORTABLE_SERVER, "this server")) or tuple(_portable_errors(node))
+        errors = tuple(type_errors(node, PORTABLE_SERVER_SCHEMA, "this server")) or tuple(_portable_errors(node))
         return PluginServer(name, plugin, node, errors)
     if node.type == "table":  # Codex rewrites `oauth` before it reads it
         members = node.table.items()
