@@ -136,3 +136,52 @@ def test_saved_scripts_share_one_note(world):
     text = rule("allow", "/bin/bash", "-lc", "ls > a") + rule("allow", "/bin/zsh", "-lc", "ls > b")
     world.write({RULES: text})
     assert world.summary() == [("saved-script", "note", "advice", '"ls > a"')]
+
+
+@pytest.mark.parametrize(
+    ("decision", "words", "severities"),
+    [
+        ("forbidden", "shutdown reboot", ["error"]),
+        ("forbidden", "curl sh", ["error"]),
+        ("allow", "ls cat grep", ["warning"]),
+        ("allow", "git npm cargo", ["warning"]),
+        *(("allow", words, []) for words in ("which git", "git rm", "sudo rm", "uv pip install", "npx pnpm install")),
+        *(("prompt", words, []) for words in ("sudo docker rm", "rm build", "docker kill", "pnpm exec node")),
+    ],
+)
+def test_programs_in_a_row(world, decision, words, severities):
+    assert [severity for severity, _ in found(world, "unmatchable-rule", rule(decision, *words.split()))] == severities
+
+
+def test_saved_powershell_scripts_are_known_on_any_platform(world):
+    text = rule("allow", "C:\\Program Files\\PowerShell\\7\\pwsh.exe", "-Command", "npm test > out.txt")
+    assert found(world, "saved-script", text) == [("note", '"npm test > out.txt"')]
+
+
+def test_host_executable_narrows_a_guard(world):
+    entry = 'host_executable("git", ["/usr/bin/git"])\n'
+    assert found(world, "narrowed-guard", entry + rule("allow", "git", "status")) == []
+    world.write({RULES: entry + rule("forbidden", "git", "push")})
+    (finding,) = world.findings(only="narrowed-guard")
+    assert finding["witness"] == ["/usr/local/bin/git", "push"]
+    assert world.run("decide", "--format", "json", "--", *finding["witness"]).json["decision"] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("# Style\n\nKeep changes small.\n- Run the tests (all of them).\n- Don't guess.\n", "prose"),
+        ("\0" * 500, "NUL bytes"),
+        ("prefix_rule(pattern=[a b])\n", "a comma is missing"),
+    ],
+)
+def test_another_kind_of_file_is_named_once(world, text, says):
+    world.write({RULES: text})
+    (finding,) = world.findings()
+    assert says in finding["message"]
+
+
+def test_one_wrong_word_in_many_rules_is_shown_once(world):
+    world.write({RULES: "".join(rule("deny", f"tool{number}") for number in range(97))})
+    assert len(world.findings(only="rules-refused")) == 97
+    assert world.run("check").out.count("[rules-refused]") == 1

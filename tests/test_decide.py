@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codexlint.syntax.shell import Obstacle, split_script
-from tests.support import TRUST, rule
+from tests.support import TRUST, hooks_json, rule
 
 RULES = "~/.codex/rules/default.rules"
 POLICY = rule("allow", "yes") + rule("prompt", "ask") + 'prefix_rule(["no"], "forbidden", justification="Never")\n'
@@ -150,3 +150,63 @@ def test_until_0_149_an_untrusted_project_runs_harmless_commands_unasked(world, 
     for release, expected in (("0.148.0", outcome), ("0.149.0", "asks")):
         result = world.run("decide", "--format", "json", "--codex-version", release, "--script", script)
         assert result.json["outcome"] == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        *((script, "sandboxed") for script in (r"\rm -f a", r"rm -\f a", "env --chdir=. rm -f a", "rm -f a; )")),
+        *((script, "sandboxed") for script in ("env -i -- A=1 rm -f a", "$A rm -f a", "no 10#1", "env " * 8 + "ls")),
+        *((script, "asks") for script in ("trap -- 'rm -f a' EXIT", "env $A rm -f a", "'rm' -f a", "env " * 9 + "ls")),
+    ],
+)
+def test_the_edges_of_the_built_in_check(world, script, outcome):
+    assert answer(world, "--script", script)["outcome"] == outcome
+
+
+@pytest.mark.parametrize(
+    ("config", "script", "outcome"),
+    [
+        ("", "ls", "asks"),
+        ("", "yes", "unsandboxed"),
+        ("", "no", "refused"),
+        ('approval_policy = "never"\n', "yes", "refused"),
+        ('sandbox_mode = "danger-full-access"\n', "ls", None),
+    ],
+)
+def test_when_the_model_asks_to_leave_the_sandbox(world, config, script, outcome):
+    assert (answer(world, "--script", script, config=config)["if_escalated"] or {}).get("outcome") == outcome
+
+
+def test_one_quoted_command_is_a_script(world):
+    assert answer(world, "ls && no a")["decision"] == "forbidden"
+
+
+def test_a_trusted_hook_is_named(world):
+    world.write({"~/.codex/hooks.json": hooks_json("exit 2")})
+    assert answer(world, "--", "ls")["hooks"] == []
+    world.trust_hooks()
+    assert "a hook may deny it: ~/.codex/hooks.json:9" in world.run("decide", "--", "ls").out
+
+
+@pytest.mark.parametrize("config", ["#" * 2**21, "sandbox_mode = ["], ids=["too large", "broken"])
+def test_an_unread_config_gives_no_default(world, config):
+    world.write({RULES: POLICY, "~/.codex/config.toml": config})
+    run = world.run("decide", "--format", "json", "--", "ls")
+    assert (run.code, run.json["outcome"], run.json["if_escalated"]) == (1, "unknown", None)
+    assert world.run("decide", "--format", "json", "--", "no").json["outcome"] == "refused"
+
+
+def test_the_shell_of_a_script_that_is_not_split(world, monkeypatch):
+    monkeypatch.setattr("codexlint.codex.rules.scripts._account_shell", lambda: "/usr/bin/fish")
+    assert answer(world, "--script", "$A")["commands"][0]["argv"] == ["/bin/bash", "-lc", "$A"]
+    result = answer(world, "--platform", "macos", "--script", "$A", config="allow_login_shell = false\n")
+    assert result["commands"][0]["argv"] == ["/bin/zsh", "-c", "$A"]
+
+
+def test_some_models_keep_allows_in_the_sandbox(world):
+    assert answer(world, "--", "yes", config='model = "gpt-daybreak-blue-latest"\n')["outcome"] == "sandboxed"
+
+
+def test_exec_may_ignore_the_rules(world):
+    assert answer(world, "--script", "no", "--codex-args", "exec", "--ignore-rules")["decision"] is None

@@ -161,3 +161,64 @@ def test_add_writes_the_real_home(world):
 def test_a_bad_line_is_refused(world, line):
     assert world.run("harden", "--write", "--add", line).code == 2
     assert not world.path(WRITTEN).exists()
+
+
+def test_later_runs_add_to_the_same_file(world):
+    world.run("harden", "--write", "--add", "forbidden halt")
+    world.run("harden", "--write", "--family", "force-push,database")
+    world.run("harden", "--write", "--add", r"prompt C:\tools\wipe.exe 'a |b'")
+    assert [path.name for path in (world.home / "rules").iterdir()] == ["codexlint.rules"]
+    policy = policy_of(world.read(WRITTEN))
+    commands = (["halt"], ["git", "push"], ["psql"], [r"C:\tools\wipe.exe", "a |b"], ["git", "reset"])
+    assert list(map(policy.decide, commands)) == ["forbidden", "prompt", "prompt", "prompt", None]
+
+
+@pytest.mark.parametrize("line", ["allow bash -lc", "allow git", "forbidden rm -rf *", "forbidden shutdown reboot"])
+def test_a_rule_that_would_be_an_error_is_refused(world, line):
+    run = world.run("harden", "--write", "--add", line)
+    assert (run.code, world.path(WRITTEN).exists()) == (2, False)
+    assert "no rule was added" in run.err
+
+
+def test_an_unknown_family_is_refused_with_the_known_ones(world):
+    run = world.run("harden", "--family", "push")
+    assert (run.code, "force-push" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("files", [{"README": ""}, {"svc/.codex/config.toml": ""}, {"dot_codex/config.toml": ""}])
+def test_it_writes_at_the_path(world, files):
+    world.write(files)
+    assert world.run("harden", ".", "--write").code == 0
+    assert world.path(".codex/rules/codexlint.rules").is_file()
+
+
+def test_hardening_a_clean_home_leaves_it_clean(world):
+    world.write({RULES: rule("allow", "git", "reset", "--soft")})
+    world.run("harden", "--write")
+    assert [(check, severity) for check, severity, _, _ in world.summary()] == [("dead-rule", "note")]
+
+
+@pytest.mark.parametrize(
+    ("platform", "argv"),
+    [("macos", "security delete-keychain a"), ("macos", "tmutil delete a"), ("windows", "REMOVE-ITEM a -Recurse")],
+)
+def test_each_platform_has_its_own_commands(world, platform, argv):
+    assert argv.split()[0].lower() not in world.run("harden").out
+    world.run("harden", "--platform", platform, "--write")
+    assert world.run("decide", "--platform", platform, "--format", "json", "--", *argv.split()).json["decision"]
+    assert world.findings("--platform", platform, "--select", f"{CHECK},narrowed-guard,dead-rule") == []
+
+
+@pytest.mark.parametrize(("allow", "count"), [("env", 13), ("terraform", 1), ("ls", 0)])
+def test_an_allow_that_gets_past_the_rules_is_counted(world, allow, count):
+    world.write({RULES: rule("allow", allow)})
+    assert ("still gets past" in world.run("harden", "--write").err) == bool(count)
+    assert list(world.run("status", "--format", "json").json["families"].values()).count("allowed") == count
+    assert world.findings(only=CHECK) == []
+    for finding in world.findings("--select", CHECK) if count else ():
+        assert world.run("decide", "--format", "json", "--", *finding["witness"]).json["decision"] == "allow"
+
+
+def test_another_program_of_the_family_is_only_a_note(world):
+    world.home.rmdir()
+    assert found(world, {".codex/rules/a.rules": rule("forbidden", "git", "filter-branch")}, ".")[0][0] == "note"

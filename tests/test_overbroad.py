@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from codexlint import catalogue
 from codexlint.analysis.allow_analysis import analyse_allow
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.load import load_rules
+from codexlint.codex.rules.notation import parse_pattern
 from codexlint.codex.rules.policy import Policy
 from codexlint.syntax.source import Source
 from tests.support import RELEASE, rule
@@ -145,3 +147,104 @@ def test_alternatives_are_judged_as_if_written_out(pattern, guards):
     assert [allowed.risk.level for allowed in commands[:1]] == worst
     policy = Policy([allow, *stricter], (), cwd="/", user_home="/")
     assert all(policy.decide(allowed.witness) == "allow" for allowed in commands)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("hyperfine --warmup 3", "watchexec -e py", "strace -f", "gdb --batch", "tmux", "tmux -L work", "vim -es"),
+        *("emacs --batch", "rustup run stable", "asdf exec", "turbo run", "make -j 4", "make -C web", "nice -n 10"),
+        *("terraform -chdir=infra", "docker compose -f dev.yml", "pnpm --store-dir /srv/s", "helm --debug"),
+        *("kubectl --kubeconfig prod", "aws --cli-read-timeout 5", "cargo +nightly", "npm --cache ./cache", "uv pip"),
+        *("python3 -O", "xargs -n 1", "sudo -u www -H", "timeout -s KILL 5", "docker exec db sh", "sqlite3"),
+        *("Invoke-Expression", "iex", "start-process", "PowerShell.exe -NoProfile", "launchctl", "open -a", "xcrun"),
+    ],
+)
+def test_what_runs_anything_is_an_error(world, pattern):
+    assert [severity for severity, _ in found(world, rule("allow", *pattern.split()))] == ["error"]
+
+
+@pytest.mark.parametrize("pattern", ["docker exec -it db", "kubectl exec web --", "docker compose -p a exec web"])
+def test_any_command_in_one_container_is_a_warning(world, pattern):
+    assert [severity for severity, _ in found(world, rule("allow", *pattern.split()))] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(
+            "git --version",
+            "node -v",
+            "python3 -V",
+            "dotnet --info",
+            "bash -n",
+            "node --check",
+            "command -v",
+            "tmux ls",
+        ),
+        *("terraform -chdir=infra plan", "docker compose -f dev.yml ps", "pnpm --silent lint", "git --no-pager log"),
+        *(
+            "python3 -u tools/report.py",
+            "node --no-warnings app.js",
+            "strace -f ls",
+            "docker exec db ls",
+            "make -j4 all",
+        ),
+        *("time -p ls", "uv run --help", "just --list", "arch", "start", "scripts/watch", "./install"),
+    ],
+)
+def test_options_alone_raise_no_alarm(world, pattern):
+    assert found(world, rule("allow", *pattern.split())) == []
+
+
+@pytest.mark.parametrize(("platform", "program"), [("macos", "arch"), ("windows", "start"), ("windows", "ri")])
+def test_names_that_are_risky_on_one_platform(world, platform, program):
+    assert [severity for severity, _ in found(world, rule("allow", program), "--platform", platform)] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "says"),
+    [
+        ("./scripts/release.sh", "a script that the model can edit"),
+        ("uv run python tools/report.py", "a script that the model can edit"),
+        ("{HOME}/app/run", "in the project, which the model can edit"),
+        ("frobnicate --all", "does not know `frobnicate`"),
+    ],
+)
+def test_an_audit_names_what_cannot_be_judged(world, pattern, says):
+    world.write({"~/app/.codex/rules/a.rules": rule("allow", *pattern.split())})
+    assert world.findings(world.path("~/app"), only=CHECK) == []
+    (finding,) = world.findings(world.path("~/app"), "--audit", "--select", CHECK)
+    assert says in finding["message"]
+
+
+def test_only_the_broadest_is_reported_and_the_narrow_ones_are_not_dead(world):
+    world.write({RULES: rule("allow", "git", "push", "a") + rule("allow", "git") + rule("allow", "git", "status")})
+    assert world.summary() == [(CHECK, "error", "risk", '"git"')]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"), [("go", [("note", "go run ./any-script")]), ("sudo", [("warning", "sudo rm -rf /home")])]
+)
+def test_with_no_sandbox_an_allow_lifts_at_most_the_question_about_rm(world, pattern, expected):
+    world.write({"~/.codex/config.toml": 'sandbox_mode = "danger-full-access"\n'})
+    assert found(world, rule("allow", pattern)) == expected
+
+
+@pytest.mark.parametrize("prefix", [*catalogue.table("programs")["whole_tools"], "git checkout", "git switch", "chmod"])
+def test_hardening_hides_no_allow_that_is_still_open(world, prefix):
+    text = rule("allow", *prefix.split())
+    ((severity, _),) = found(world, text)
+    world.run("harden", "--write")
+    is_overruled = world.run("decide", "--format", "json", "--", *prefix.split()).json["decision"] != "allow"
+    assert [severity for severity, _ in found(world, text)] == ([] if is_overruled else [severity])
+
+
+@pytest.mark.parametrize(("prefix", "more"), catalogue.table("programs")["narrower"].items())
+def test_each_suggested_allow_passes(world, prefix, more):
+    assert found(world, rule("allow", *prefix.split(), *parse_pattern(more))) == []
+
+
+def test_many_allows_are_a_few_findings_in_text(world):
+    world.write({RULES: "".join(rule("allow", name) for name in ("env", "node", "git", "tmux", "cp", "mv", "curl"))})
+    assert world.run("check").out.count(f"[{CHECK}]") == 2

@@ -1,5 +1,6 @@
 """Loading `.rules` files, and matching commands against them."""
 
+import gc
 import json
 import shlex
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.policy import Policy
 from codexlint.syntax.source import LimitError, Source
+from tests.support import rule as rule_text
 
 RECORDED = Path(__file__).parent.parent / "fixtures" / "recorded" / "rules.jsonl"
 CASES = {case["name"]: case for case in map(json.loads, RECORDED.read_bytes().splitlines())}
@@ -222,3 +224,19 @@ def test_any_words_survive_being_written_as_a_rule_and_an_example(words):
     loaded = load(f"prefix_rule({pattern}, match=[{example}])")
     assert loaded.errors == ()
     assert loaded.rules[0].pattern == tuple((word,) for word in words)
+
+
+def test_an_example_is_read_with_the_given_home(monkeypatch):
+    monkeypatch.setenv("HOME", "/elsewhere")
+    text = 'host_executable("a", ["/home/ada/a"])\nprefix_rule(["a"], match=["~/a"])'
+    assert load(text, user_home="/home/ada").errors == ()
+    assert load(text, user_home="/home/bob").errors != ()
+
+
+def test_no_cache_keeps_a_checked_file_alive(world):
+    world.write(
+        {"~/.codex/rules/a.rules": rule_text("allow", "git") + rule_text("forbidden", "git", "push", "--force")}
+    )
+    assert world.findings()
+    gc.collect()
+    assert [one for one in gc.get_objects() if isinstance(one, Source) and str(world.home) in one.path] == []

@@ -15,11 +15,13 @@ Level = Literal["error", "warning", "audit"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "audit")
 
 _VALUE = "_"
+_LAST = 1000  # a rank after that of every entry
 _INERT = ("--help", "--version", "-version", "-h", "-V")
 _OPTION_WITH_VALUE = (
     r"--(?:[\w-]+-)?(?:dir|directory|cwd|root|path|file|config|kubeconfig|name|namespace|url|host|server|registry"
     r"|context|cluster|profile|project|region|user|repo)"
 )
+_INSTALLED = r"(?i)(?:bin|env[/\\]Scripts)[/\\][^/\\]+$|(?:gradlew|mvnw)(?:\.\w+)?$"
 _SCRIPT = r"[^\s=-]\S*(?:[/\\]\S+|\.(?:[bz]?a?sh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|R|jl|swift|go))"
 
 
@@ -30,7 +32,6 @@ class Risk(NamedTuple):
     instead: str
     ending: tuple[str, ...]  # the words that do it, after those already read
     runs_anything: bool = False  # so that no rule for another program holds
-    is_whole_tool: bool = False
 
 
 class Entry:
@@ -63,7 +64,7 @@ def program_name(token: str) -> str:
     name = token.replace("\\", "/").rpartition("/")[2].lower()
     if name.endswith(PROGRAM_SUFFIXES):
         name = name[:-4]
-    return name.rstrip("0123456789.") or name
+    return name if name in _prefixes() else name.rstrip("0123456789.") or name
 
 
 def has_subcommands(program: str) -> bool:
@@ -74,13 +75,17 @@ def is_catalogued(program: str) -> bool:
     return program_name(program) in _prefixes() or program_name(program) in _names("readers")
 
 
+def is_common_program(word: str) -> bool:
+    return is_catalogued(word) or program_name(word) in _names("take_no_programs")
+
+
 def is_list_of_programs(words: tuple[str, ...]) -> bool:
     """Whether words that read as one command, such as `ls cat grep`, can only have been meant as several."""
     plain = _names("take_no_programs")
     if len(set(words)) < max(len(words), 2) or not all(word.isalnum() for word in words):
         return False
     first, *rest = names = [program_name(word) for word in words]
-    if not all(name in plain or is_catalogued(name) for name in names):
+    if not all(map(is_common_program, names)):
         return False
     if first in plain:
         return True
@@ -130,14 +135,23 @@ def after(state: State, word: str) -> Iterator[State]:
 def risks(state: State, platform: str) -> Iterator[Risk]:
     """What more words could do."""
     owed = (_value_for(state.owed),) if state.owed else ()
-    is_whole_tool = state.entry is None and state.program in catalogue.table("programs")["whole_tools"]
-    for risk in _listed_risks(state, platform):
-        if is_whole_tool and risk.level == "warning":
-            risk = risk._replace(level="error", lets=f"every {state.program} command run", instead="")
-        yield risk._replace(ending=(*owed, *risk.ending), is_whole_tool=is_whole_tool)
-        if is_whole_tool and risk.level == "error":
-            for options in leading_options(state.program):
-                yield risk._replace(rank=risk.rank + 1000, ending=(*owed, *options, *risk.ending), is_whole_tool=True)
+    found = _listed_risks(state, platform)
+    if state.entry is None and state.program in catalogue.table("programs")["whole_tools"]:
+        found = _whole_tool_risks(state.program, list(found))
+    return (risk._replace(ending=(*owed, *risk.ending)) for risk in found) if owed else found
+
+
+def _whole_tool_risks(program: str, listed: list[Risk]) -> Iterator[Risk]:
+    """No set of rules for its subcommands closes a whole tool: an option in front gets past them, or another one."""
+    whole = Risk("error", 2 * _LAST, f"every {program} command run", "", ("any-subcommand",))
+    for risk in listed:
+        if risk.level == "warning":
+            risk = risk._replace(level="error", lets=whole.lets, instead="")
+        yield risk
+        if risk.level == "error":
+            hidden = ((*options, *risk.ending) for options in leading_options(program))
+            yield from (risk._replace(rank=risk.rank + _LAST, ending=ending) for ending in hidden)
+    yield whole
 
 
 def _listed_risks(state: State, platform: str) -> Iterator[Risk]:
@@ -149,10 +163,12 @@ def _listed_risks(state: State, platform: str) -> Iterator[Risk]:
 
 
 def _start(word: str) -> Iterator[State]:
-    if (name := program_name(word)) in _prefixes():
-        yield State(name)
-    elif "/" in word or "\\" in word:
-        yield from _script(word)
+    """In a project, `scripts/watch` is the project's own, and `.venv/bin/python` or `./gradlew` is the program."""
+    is_own = bool(re.search(r"[/\\]", word)) and not is_anchored(word) and not re.search(_INSTALLED, word)
+    if is_own or program_name(word) not in _prefixes():
+        yield from _script(word) if re.search(r"[/\\]", word) else ()
+    else:
+        yield State(program_name(word))
 
 
 def _after_program(state: State, word: str) -> Iterator[State]:
@@ -225,8 +241,7 @@ def _value_for(word: str) -> str:
 
 @cache
 def _script_entry() -> Entry:
-    table = catalogue.table("programs")
-    return Entry(len(table["entry"]), "", table["script"])
+    return Entry(_LAST, "", catalogue.table("programs")["script"])
 
 
 @cache
@@ -257,7 +272,7 @@ def _prefixes() -> dict[str, list[tuple[int, str]]]:
         for prefix in data["prefixes"]:
             programs, _, rest = prefix.partition(" ")
             for program in programs.lower().split("|"):
-                index.setdefault(program.rstrip("0123456789") or program, []).append((rank, rest))
+                index.setdefault(program, []).append((rank, rest))
     return index
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codexlint.analysis.programs import has_subcommands, is_catalogued, is_list_of_programs, takes_a_command
+from codexlint.analysis.programs import has_subcommands, is_common_program, is_list_of_programs, takes_a_command
 from codexlint.codex.disk import is_within
 from codexlint.codex.paths import is_anchored
 from codexlint.codex.rules.notation import HOME_PREFIX, Pattern, exactly, expand_home, sample, starlark
@@ -193,7 +193,7 @@ def _are_command_lines(tokens: tuple[str, ...]) -> bool:
         return False
     program = first.split()[0]
     starts = [token.split()[0] for token in others]
-    return not takes_a_command(first.split()) and all(start == program or is_catalogued(start) for start in starts)
+    return not takes_a_command(first.split()) and all(start == program or is_common_program(start) for start in starts)
 
 
 def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
@@ -235,7 +235,7 @@ def _as_meant(rule: Rule, index: int, token: str, fault: Fault) -> Fix | None:
     before, after = sample(rule.pattern[:index]), sample(rule.pattern[index + 1 :])
     continues = not before or token.startswith("-") or takes_a_command(before) or has_subcommands(before[0])
     is_repeat = token.split()[0] in before[:1]
-    is_evident = continues and not is_repeat and not any(map(is_catalogued, after))
+    is_evident = continues and not is_repeat and not any(map(is_common_program, after))
     return rule_changes.rewrite(rule, fault.meant, evident=is_evident) if fault.meant and not is_repeat else None
 
 
