@@ -1,76 +1,142 @@
-"""Fuzz the parsers, the checks and the fixer with atheris: `python -m scripts.fuzz NAME [libFuzzer options]`.
+"""Fuzz the readers, the checks and the fixer with atheris: `python -m scripts.fuzz NAME [libFuzzer options]`.
 
-NAME is the file that the input stands for. The seeds are the recorded cases. Keep each find as a test.
+NAME is the kind of file that the input stands for. The seeds are the recorded cases. Keep each find as a test.
 """
 
+import contextlib
+import importlib
+import io
 import json
+import os
+import pkgutil
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import atheris
 
 with atheris.instrument_imports(include=["codexlint"]):
-    from codexlint.codex.rules import load  # noqa: F401  (imported late otherwise, and then not instrumented)
-    from codexlint.engine.fixing import plan
-    from codexlint.engine.run import Options, check_all
-    from codexlint.engine.targets import Host, find_targets
-    from codexlint.engine.version import default_version
-    from codexlint.report.json import json_report
-    from codexlint.report.model import Report
-    from codexlint.report.terminal import plain
-    from codexlint.report.text import text_report
+    import codexlint
 
-from codexlint.codex.disk import Disk
+    # What is imported on demand would not be instrumented.
+    for module in pkgutil.walk_packages(codexlint.__path__, "codexlint."):
+        if not module.name.startswith(("codexlint.lsp", "codexlint.__main__")):
+            importlib.import_module(module.name)
 
-FILES = {
-    "config": "config.toml",
-    "agent": "agents/x.toml",
-    "hooks": "hooks.json",
-    "rules": "rules/x.rules",
-    "skill": "skills/s/SKILL.md",
-    "settings": "codexlint.toml",
-}
+from codexlint.cli import main as run_codexlint
+
 RECORDED = Path(__file__).parents[1] / "fixtures" / "recorded"
+PLUGIN = "project/plugins/a"
+MANIFEST = '{"name": "a", "version": "1.0.0", "skills": "./skills", "interface": {"defaultPrompt": ["Go"]}}'
+MARKETPLACE = '{"name": "m", "plugins": [{"name": "a", "source": {"source": "local", "path": "./plugins/a"}}]}'
+SKILL = "---\nname: s\ndescription: Helps\n---\n"
+
+
+class Kind(NamedTuple):
+    path: str
+    seed: str = ""
+    beside: tuple[tuple[str, str], ...] = ()  # the files without which Codex would not read it
+
+
+_IN_PLUGIN = (
+    (f"{PLUGIN}/.codex-plugin/plugin.json", MANIFEST),
+    ("project/.agents/plugins/marketplace.json", MARKETPLACE),
+)
+KINDS = {
+    "config": Kind(
+        "home/config.toml", 'profile = "a"\n[profiles.a] # why\nmodle = "m"\n[mcp.servers.a]\ndisabled = true\n'
+    ),
+    "project": Kind("project/.codex/config.toml"),
+    "agent": Kind("home/agents/x.toml"),
+    "hooks": Kind("home/hooks.json"),
+    "rules": Kind("home/rules/x.rules"),
+    "instructions": Kind("project/AGENTS.md", "@docs/a.md\nUse the `helper` agent.\u200b\n"),
+    "skill": Kind("home/skills/s/SKILL.md", SKILL),
+    "settings": Kind(
+        "home/codexlint.toml", 'ignore = ["dead-rule"]\n[expect]\n"a && b" = "prompt"\n[ignore-paths]\n"*" = []\n'
+    ),
+    "manifest": Kind(_IN_PLUGIN[0][0], MANIFEST, _IN_PLUGIN),
+    "marketplace": Kind(_IN_PLUGIN[1][0], MARKETPLACE, _IN_PLUGIN),
+    "mcp": Kind(f"{PLUGIN}/.mcp.json", '{"mcpServers": {"a": {"command": "a", "env": {"A": "${B}"}}}}', _IN_PLUGIN),
+    "openai": Kind(
+        "home/skills/s/agents/openai.yaml",
+        'interface:\n  display_name: "S"\npolicy:\n  allow_implicit_invocation: false\n',
+        (("home/skills/s/SKILL.md", SKILL),),
+    ),
+    "env": Kind(
+        "home/.env",
+        "export A=1\nB='two words' # why\nCODEX_C=\"${A}\\n\"\n",
+        (("home/config.toml", '[mcp_servers.a]\ncommand = "sh"\nenv_vars = ["A", "B"]\n'),),
+    ),
+    "requirements": Kind(
+        "etc/codex/requirements.toml", 'allowed_sandbox_modes = ["read-only"]\n[features]\nhooks = true\n'
+    ),
+    "environments": Kind(
+        "home/environments.toml", 'default = "a"\n[[environments]]\nid = "a"\nurl = "ws://a.invalid"\n'
+    ),
+}
 
 
 def seeds(name: str) -> set[str]:
     cases = [json.loads(row) for path in RECORDED.glob("*.jsonl") for row in path.read_bytes().splitlines()]
     if name == "rules":
         return {case["rules"] for case in cases if "rules" in case}
-    if name == "settings":
-        return {
-            'ignore = ["dead-rule"] # codexlint: ignore[x]\n[expect]\n"a && b" = "prompt"\n[ignore-paths]\n"*" = []\n'
-        }
-    return {text for case in cases for path, text in case.get("files", {}).items() if path.endswith(FILES[name])}
+    file_name = os.path.basename(KINDS[name].path)
+    ending = "agents" if name == "agent" else file_name
+    recorded = (text for case in cases for path, text in case.get("files", {}).items() if ending in path)
+    return {KINDS[name].seed, *(text for text in recorded if isinstance(text, str))}
+
+
+def lay_out(root: Path, kind: Kind) -> None:
+    for folder in ("home", "project", "etc"):
+        shutil.rmtree(root / folder, ignore_errors=True)
+    for folder in ("home", "project/.git", "project/.codex", "etc/codex"):
+        (root / folder).mkdir(parents=True)
+    for name, text in (("project/.git/HEAD", "ref: refs/heads/main\n"), *kind.beside, (kind.path, "")):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+    os.chdir(root / "project")
+
+
+def check(root: Path, *options: str) -> str:
+    output = io.StringIO()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(io.StringIO()) as errors:
+        code = run_codexlint(["check", "--audit", "--system-dir", str(root / "etc/codex"), *options])
+    assert code in (0, 1), errors.getvalue()
+    return output.getvalue()
+
+
+def starts(findings: list[dict[str, object]]) -> bool:
+    return all(finding["effect"] != "fatal" for finding in findings)
 
 
 def main(name: str, *options: str) -> None:
+    kind, artifacts = KINDS[name], f"-artifact_prefix={os.getcwd()}{os.sep}"
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve()
-        home, corpus = root / ".codex", root / "corpus"
-        (home / FILES[name]).parent.mkdir(parents=True)
-        corpus.mkdir()
+        (root / "corpus").mkdir()
         for number, text in enumerate(sorted(seeds(name))):
-            (corpus / str(number)).write_bytes(text.encode())
-        machine = Host(str(root), str(root), "dev", str(home), str(root / "etc"))
-        targets = find_targets([str(home)], machine, Disk())
-        settings = Options(default_version(None, Disk()), audit=True)
+            (root / "corpus" / str(number)).write_bytes(text.encode(errors="replace"))
+        os.environ.update(HOME=str(root), CODEX_HOME=str(root / "home"), CODEXLINT_DEBUG="1")
+        lay_out(root, kind)
 
         def check_one(data: bytes) -> None:
-            texts = {str(home / FILES[name]): data.decode(errors="surrogateescape")}
-            result = check_all(targets, settings, texts)
-            assert not result.crashes, result.crashes
-            for span in (finding.span for finding in result.findings):
-                assert 0 <= span.start <= span.end <= len(span.source.text)
-            report = Report(result, machine.cwd, machine.user_home)
-            plain(text_report(report))
-            json_report(report)
-            if any(finding.fix for finding in result.findings):
-                texts |= {change.before.path: change.text for change in plan(targets, settings, texts, unsafe=True)}
-                assert not plan(targets, settings, texts, unsafe=True), "the fixes do not converge"
+            (root / kind.path).write_bytes(data)
+            before = json.loads(check(root, "--no-ignores", "--format", "json"))["findings"]
+            if not any(finding["fix"] for finding in before):
+                check(root)
+                return
+            check(root, "--format", "sarif")
+            after = json.loads(check(root, "--fix", "--unsafe-fixes", "--no-ignores", "--format", "json"))["findings"]
+            assert not check(root, "--diff", "--unsafe-fixes", "--no-ignores"), "the fixes do not converge"
+            lay_out(root, kind)
+            assert starts(after) or not starts(before), "Codex no longer starts"
 
-        atheris.Setup([sys.argv[0], "-max_len=600", "-timeout=10", *options, str(corpus)], check_one)
+        atheris.Setup(
+            [sys.argv[0], "-max_len=600", "-timeout=20", artifacts, *options, str(root / "corpus")], check_one
+        )
         atheris.Fuzz()
 
 

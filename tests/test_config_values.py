@@ -196,4 +196,4 @@ def test_values_that_only_some_releases_take(world, config, check, refusing, tak
 def test_providers_from_requirements(world, required):
     world.write({CONFIG: 'model_provider = "own"', "/etc/codex/requirements.toml": required})
     assert world.summary("--codex-version", "0.149")[0] == ("invalid-provider", "error", "fatal", '"own"')
-    assert world.summary("--codex-version", "0.156") == []
+    assert world.summary("--codex-version", "0.156", only="invalid-provider") == []

@@ -71,8 +71,8 @@ UNSAFE = {
     "hooks off, by syntax": (CONFIG, "[features]\nhooks = False\n", "[features]\nhooks = false\n"),
     "syntax on the sandbox's line": (
         CONFIG,
-        "sandbox_mode = danger-full-access\n",
-        'sandbox_mode = "danger-full-access"\n',
+        "sandbox_mode = workspace-write\n",
+        'sandbox_mode = "workspace-write"\n',
     ),
     "syntax that brings in another line": (
         CONFIG,

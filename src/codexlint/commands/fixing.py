@@ -8,14 +8,12 @@ from collections.abc import Iterator, Sequence
 from codexlint.codex.disk import Disk
 from codexlint.engine.fixing import Plan
 from codexlint.engine.options import Options
-from codexlint.engine.result import Result
 from codexlint.engine.targets import Target
 from codexlint.errors import CannotRunError
 from codexlint.fixes.applying import Change
 from codexlint.fixes.writing import create_file, replace_file
 from codexlint.report.fix_diff import diff_lines
-from codexlint.report.model import Report
-from codexlint.report.places import relative
+from codexlint.report.places import Places, relative
 from codexlint.report.terminal import Line, line, show
 from codexlint.wording import listing
 
@@ -25,7 +23,7 @@ def run(
 ) -> tuple[int, list[str]]:
     """Returns how many fixes were written, and why any file was not."""
     plan = Plan(options, disk)
-    places = Report(Result([], [], set()), os.getcwd(), targets[0].invocations[0].user_home if targets else "")
+    places = Places(os.getcwd(), targets[0].invocations[0].user_home if targets else "")
     if arguments.interactive:
         from codexlint.commands.interactive import Walk
 
@@ -68,7 +66,7 @@ def _write_file(change: Change, plan: Plan, origin: str | None) -> None:
         replace_file(change.after.path, change.text, plan.trees[change.after.path], expected=change.before.text)
 
 
-def _remarks(plan: Plan, places: Report, failures: dict[str, str]) -> Iterator[Line]:
+def _remarks(plan: Plan, places: Places, failures: dict[str, str]) -> Iterator[Line]:
     """A finding that a fix takes away must not pass for a problem solved."""
     files: dict[str, dict[str, None]] = {}
     for fix in plan.made:

@@ -15,7 +15,7 @@ from codexlint.fixes.trial import Trial
 from codexlint.redaction import watch
 from codexlint.report.fix_diff import diff_lines
 from codexlint.report.folding import Cause, fold
-from codexlint.report.model import Report
+from codexlint.report.places import Places
 from codexlint.report.terminal import Line, line, show
 from codexlint.report.text import cause_in_full
 from codexlint.wording import counted
@@ -40,7 +40,7 @@ Choice = Callable[[Finding, Setup], Fix | None]
 class Walk:
     """Nothing is written before the end, so Ctrl-C leaves every file as it was."""
 
-    def __init__(self, plan: Plan, places: Report) -> None:
+    def __init__(self, plan: Plan, places: Places) -> None:
         self._plan = plan
         self._places = places
         self._skipped: set[Identity] = set()
