@@ -59,7 +59,7 @@ def test_the_folder_and_its_trust(world, home, words):
 
 def test_a_folder_is_added_to_the_writable_ones(world):
     world.write({CONFIG: 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.writable_roots = ["~"]'})
-    found = world.findings("--codex-args", "--add-dir", world.user, only="broad-writable-root")
+    found = world.findings("--codex-args", "--add-dir", world.user.parent, only="broad-writable-root")
     assert {finding["path"] for finding in found} == {str(world.path(CONFIG)), None}
 
 

@@ -12,6 +12,7 @@ from typing import NoReturn
 from codexlint import __version__, redaction
 from codexlint.commands import COMMANDS
 from codexlint.errors import CannotRunError
+from codexlint.report.terminal import line, printable, show
 
 _CODEX_ARGS = "--codex-args"
 _INTERRUPTED = 130
@@ -109,11 +110,9 @@ def _is_closed_pipe(error: Exception) -> bool:
 
 
 def _printable(message: str, words: Sequence[str]) -> str:
-    from codexlint.report.terminal import printable
-
     return printable(redaction.redact_message(message, words))
 
 
 def _fail(message: str, words: Sequence[str]) -> int:
-    print(f"codexlint: {_printable(message, words)}", file=sys.stderr)
+    show([line(f"codexlint: {_printable(message, words)}")], sys.stderr)
     return 2

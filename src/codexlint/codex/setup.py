@@ -82,8 +82,11 @@ class Setup:
     def is_intact(self) -> bool:
         """Whether every layer could be read in full. If not, nothing follows from a setting's absence."""
         home = self.layer("home")
-        if self.invocation.is_copy and self.invocation.profile and home and not self.disk.exists(home.path):
-            return False  # the copy leaves out the config that its profiles build on
+        if self.invocation.is_copy and home and not self.disk.exists(home.path):
+            # The copy leaves out the config that its profiles build on, or holds only a template for it.
+            is_generated = any("config.toml." in entry.name for entry in self.disk.entries(home.folder))
+            if self.invocation.profile or is_generated:
+                return False
         return not any(layer.document.errors for layer in self.layers)
 
     @property

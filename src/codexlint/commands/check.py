@@ -19,10 +19,9 @@ from codexlint.engine.run import check_all, require_configuration
 from codexlint.engine.targets import Target, find_targets
 from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES
-from codexlint.report.formats import FORMATS, render
+from codexlint.report.formats import FORMATS, render, show_report
 from codexlint.report.model import Report
 from codexlint.report.terminal import console, line, show
-from codexlint.report.text import text_report
 from codexlint.spelling import nearest
 
 _PATIENCE = 0.5  # seconds before a progress bar appears
@@ -79,20 +78,20 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.stdin_filename:
         disk = _with_standard_input(arguments.stdin_filename, host)
     paths = [arguments.stdin_filename] if arguments.stdin_filename else arguments.paths
-    if arguments.base is None:
-        targets = find_targets(paths, host, disk, all_projects=arguments.all_projects)
-    else:
-        from codexlint.engine.base import base_disk, targets_with_base
+    if arguments.base is not None:
+        from codexlint.engine.base import base_disk
 
-        base = base_disk(arguments.base, paths, host, disk)
-        targets = targets_with_base(paths, host, disk, base, all_projects=arguments.all_projects)
-        options = options._replace(base=base)
+        options = options._replace(base=base_disk(arguments.base, paths, host, disk))
+    find = partial(_targets, paths, host, options.base, all_projects=arguments.all_projects)
 
     fixed, failures = 0, list[str]()
     if arguments.fix or arguments.diff:
         from codexlint.commands import fixing
 
-        fixed, failures = fixing.run(targets, options, disk.with_overlay({}), arguments)
+        unfixed = disk.with_overlay({})
+        fixed, failures = fixing.run(find(unfixed), options, unfixed, arguments)
+        disk = unfixed.with_overlay({})  # a fix may have made files
+    targets = find(disk)
     result = check_all(targets, options, disk, partial(_with_progress, total=len(targets)))
     if not arguments.allow_empty:
         require_configuration(result, paths, host)
@@ -112,6 +111,14 @@ def run(arguments: argparse.Namespace) -> int:
         return 2
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on != "never" else ()
     return int(any(finding.severity in failing for finding in report.findings))
+
+
+def _targets(paths: Sequence[str], host: Host, base: Disk | None, disk: Disk, *, all_projects: bool) -> list[Target]:
+    if base is None:
+        return find_targets(paths, host, disk, all_projects=all_projects)
+    from codexlint.engine.base import targets_with_base
+
+    return targets_with_base(paths, host, disk, base, all_projects=all_projects)
 
 
 def _refuse_conflicts(arguments: argparse.Namespace) -> None:
@@ -183,7 +190,5 @@ def _print(report: Report, arguments: argparse.Namespace) -> None:
         from codexlint.report.statistics import statistics_report
 
         show(statistics_report(report), sys.stdout)
-    elif arguments.output or arguments.format == "text":
-        show(text_report(report), sys.stdout)
     else:
-        sys.stdout.write(render(report, arguments.format))
+        show_report(report, "text" if arguments.output else arguments.format)

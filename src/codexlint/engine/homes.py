@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from codexlint.codex import chezmoi
 from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX
-from codexlint.codex.disk import Disk, ancestors, is_within
+from codexlint.codex.disk import MAX_FILE_BYTES, Disk, ancestors, is_within
 from codexlint.codex.instructions import NAMES
 from codexlint.syntax.source import Source
 from codexlint.syntax.toml import parse_toml
-from codexlint.syntax.tree import Node
+from codexlint.syntax.tree import Document, Node
 
 _STATE_FILES = ("auth.json", "history.jsonl", "version.json", "models_cache.json", ".sandbox_migration")
 # Tables that Codex writes into the home's config, and into no other.
@@ -21,6 +21,9 @@ _CODEX_KEYS = (
     *("project_doc_max_bytes", "project_doc_fallback_filenames"),
 )
 _COMMON_KEYS = ("model", "mcp_servers", "projects")
+_USERS_KEYS = ("notify", "model_provider", "model_providers", "otel", "cli_auth_credentials_store")
+_PERSONAL_KEYS = ("tui", "windows", "file_opener", "history", "desktop", "analytics", "check_for_update_on_startup")
+_HOME_PATHS = ("~/.codex", "$HOME/.codex", "${HOME}/.codex", "CODEX_HOME")
 _DOTFILES = {"zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "vimrc", "tmux.conf", "gitconfig", "chezmoiroot"}
 _MANAGERS = {"stowrc", "stow-local-ignore", "chezmoiignore", "dotter", "install.conf.yaml", "home.nix", "rcrc"}
 
@@ -62,12 +65,21 @@ def is_among_dotfiles(folder: str, disk: Disk) -> bool:
     return any(name in _DOTFILES or name in _MANAGERS for name in names)
 
 
-def has_home_state(folder: str, disk: Disk) -> bool:
-    """Whether a `.codex` holds what Codex writes into a home."""
-    if any(entry.name in _STATE_FILES for entry in disk.entries(folder)):
-        return True
+def has_home_contents(folder: str, disk: Disk) -> bool:
+    """Whether a `.codex` holds what Codex writes into a home, or two things that make sense only in one."""
+    names = {entry.name for entry in disk.entries(folder)}
     config = _config(folder, disk)
-    return any(config.get(*path) for path in _STATE_TABLES) or len(config.table_at("projects")) > 1
+    if not names.isdisjoint(_STATE_FILES) or any(config.get(*path) for path in _STATE_TABLES):
+        return True
+    signs = (
+        not names.isdisjoint(NAMES),
+        os.path.basename(os.path.dirname(folder)) == "home",
+        any(name.endswith(PROFILE_SUFFIX) for name in names),
+        any(key in config.table for key in _USERS_KEYS),
+        any(key in config.table for key in _PERSONAL_KEYS),
+        "hooks.json" in names and any(home in disk.text(os.path.join(folder, "hooks.json")) for home in _HOME_PATHS),
+    )
+    return sum(signs) + len(config.table_at("projects")) >= 2
 
 
 def _has_layer_files(folder: str, names: Collection[str], disk: Disk) -> bool:
@@ -86,6 +98,7 @@ def _has_rules(folder: str, disk: Disk) -> bool:
 
 
 def _config(folder: str, disk: Disk) -> Node:
-    """It may be no file of Codex's, so its faults are not reported from here."""
+    """It may be no file of Codex's, so one that is too large to be is not even reported."""
     path = os.path.join(folder, "config.toml")
-    return parse_toml(Source(path, disk.text(path))).root
+    document = disk.document(path, parse_toml) if disk.is_file(path) and disk.size(path) <= MAX_FILE_BYTES else None
+    return (document or Document.empty(Source(path))).root

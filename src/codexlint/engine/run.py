@@ -68,8 +68,9 @@ def require_configuration(result: Result, paths: Sequence[str], host: Host) -> N
 
 
 def check_setup(setup: Setup, options: Options) -> Result:
-    """What `check` shows for a setup that is already loaded."""
-    return check_all([Target((setup.invocation,), context=setup.scope.context)], options, setup.disk.with_overlay({}))
+    """What `check` shows for a setup that is already loaded. Its fixes have no verdict."""
+    target = Target((setup.invocation,), context=setup.scope.context)
+    return check_all([target], options._replace(verifies_fixes=False), setup.disk.with_overlay({}))
 
 
 def startup_errors(setup: Setup, crashes: list[str]) -> list[Finding]:
@@ -102,8 +103,10 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
 
     def as_shown(findings: list[Finding]) -> list[Finding]:
-        judged = verified(without_consequences(findings), setups, run_checks)
-        return [redact(finding, _setup_around(finding, setups[-1], earlier)) for finding in judged]
+        findings = without_consequences(findings)
+        if options.verifies_fixes:
+            findings = verified(findings, setups, run_checks, None if options.select or options.ignore else found)
+        return [redact(finding, _setup_around(finding, setups[-1], earlier)) for finding in findings]
 
     result = Result(
         findings=as_shown(new),

@@ -12,7 +12,7 @@ from codexlint.codex.invocation import Invocation
 from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.release import releases_for, table_versions
 from codexlint.codex.setup import Setup
-from codexlint.engine.homes import has_home_state, holds_a_home, is_among_dotfiles, is_layer_name
+from codexlint.engine.homes import has_home_contents, holds_a_home, is_among_dotfiles, is_layer_name
 from codexlint.engine.host import POLICY_FILES
 from codexlint.engine.host import Host as Host
 from codexlint.engine.walk import walk
@@ -49,6 +49,7 @@ def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: 
     for folder in _trusted_folders(host, look) if all_projects else ():
         targets += [_project(folder, host, look), *_below(folder, host, look, projects_only=True)]
         places.append(look.real(folder))
+    disk.sources.update(look.sources)
     for error in look.unchecked.values():
         if any(is_within(error.span.path, place) for place in places):
             disk.report_unchecked(error)
@@ -198,7 +199,7 @@ def _is_copy(folder: str, host: Host, disk: Disk) -> bool:
         return host.role == "home"
     if os.path.basename(folder) != ".codex" or is_among_dotfiles(folder, disk):
         return True
-    return has_home_state(folder, disk) and not _is_trusted(folder, host, disk)
+    return has_home_contents(folder, disk) and not _is_trusted(folder, host, disk)
 
 
 def _is_trusted(folder: str, host: Host, disk: Disk) -> bool:
