@@ -106,6 +106,7 @@ def test_a_folder_that_cannot_be_listed(world, monkeypatch, folder):
 
 def test_a_home_or_a_policy_that_is_not_there(world, monkeypatch):
     world.write({".codex/config.toml": "", "/corp/README": "", "/broken/requirements.toml": "a = ["})
+    world.write({"~/.codex/codexlint.toml": 'select = ["dead-rule"]'})
     codes = [world.run("check", ".", "--system-dir", world.path(name)).code for name in ("/typo", "/corp", "/broken")]
     assert codes == [2, 2, 1]
     monkeypatch.setenv("CODEX_HOME", str(world.path("~/typo")))

@@ -81,6 +81,11 @@ def test_a_fault_in_the_arguments_has_no_file_and_no_fix(world, words, check):
     assert not any(finding["fix"] for finding in world.findings("--codex-args", *words) if not finding["path"])
 
 
+def test_one_fault_in_the_arguments_hides_no_other(world):
+    found = faults(world, "-c", "modle=1", "--next-weeks-option", "-s", "open")
+    assert sorted(check for check, _ in found) == ["file-not-checked", "invalid-arguments", "invalid-value"]
+
+
 @pytest.mark.parametrize("name", ["text", "concise", "json", "sarif", "github", "gitlab"])
 def test_every_format_copes_and_keeps_a_secret(world, name):
     server = ["-c", "mcp_servers.a={command='sh',env={DB='Tr0ub4dor-x9Q'},zzz=1}"]

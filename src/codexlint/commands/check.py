@@ -141,6 +141,8 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
 
 def _refuse_misspelt_command(paths: Sequence[str], host: Host, disk: Disk) -> None:
     if paths and paths[0].isalpha() and not disk.exists(host.locate(paths[0], disk)):
+        if paths[0] in COMMANDS:
+            raise CannotRunError(f"`codexlint {paths[0]}` does not take the options before it")
         guess = nearest(paths[0], COMMANDS)
         advice = f"did you mean `codexlint {guess.word}`?" if guess else "`codexlint --help` lists the commands"
         raise CannotRunError(f"{paths[0]}: no such file, folder or command; {advice}")

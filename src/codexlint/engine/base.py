@@ -44,8 +44,9 @@ def targets_with_base(
         paths, host = [root], host._replace(allows_empty=True)
     old = [path for path in paths if base.exists(host.locate(path, base))]
     current = [path for path in paths if path not in old or disk.exists(host.locate(path, disk))]
-    after = find_targets(current, host, disk, all_projects=all_projects) if current else []
     before = find_targets(old, host._replace(allows_empty=True), base) if old else []
+    host = host._replace(allows_empty=host.allows_empty or bool(before))
+    after = find_targets(current, host, disk, all_projects=all_projects) if current else []
     return list(dict.fromkeys([*after, *before]))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from codexlint.finding import SEVERITIES, Finding
+from codexlint.registry import NOT_CHECKED
 from codexlint.syntax.source import Span
 
 
@@ -20,7 +21,9 @@ def _unexplained(findings: list[Finding], by: list[Finding]) -> list[Finding]:
 
 
 def _covers(cause: Finding, finding: Finding) -> bool:
-    """A cause never hides a finding that is worse than itself."""
+    """A cause never hides a finding that is worse than itself, nor says that something was checked which was not."""
+    if finding.check == NOT_CHECKED:
+        return False
     is_as_severe = SEVERITIES.index(cause.severity) <= SEVERITIES.index(finding.severity)
     return cause.check != finding.check and is_as_severe and (cause.effect == "fatal" or finding.effect != "fatal")
 
@@ -32,16 +35,16 @@ class _Causes:
         self._claims: dict[str, list[tuple[Span, Finding]]] = {}
         for finding in findings:
             for span in finding.explains:
-                self._claims.setdefault(span.path, []).append((span, finding))
+                self._claims.setdefault(span.source.identity, []).append((span, finding))
         self._furthest_ends: dict[str, list[int]] = {}
         for path, claims in self._claims.items():
             claims.sort(key=lambda claim: claim[0].start)
             self._furthest_ends[path] = list(accumulate((span.end for span, _ in claims), max))
 
     def at(self, place: Span) -> Iterable[Finding]:
-        claims = self._claims.get(place.path, [])
+        claims = self._claims.get(place.source.identity, [])
         index = bisect_right(claims, place.start, key=lambda claim: claim[0].start) - 1
-        while index >= 0 and self._furthest_ends[place.path][index] >= place.end:
+        while index >= 0 and self._furthest_ends[place.source.identity][index] >= place.end:
             span, cause = claims[index]
             if span.end >= place.end:
                 yield cause

@@ -21,8 +21,7 @@ _CODEX_KEYS = (
     *("project_doc_max_bytes", "project_doc_fallback_filenames"),
 )
 _COMMON_KEYS = ("model", "mcp_servers", "projects")
-_USERS_KEYS = ("notify", "model_provider", "model_providers", "otel", "cli_auth_credentials_store")
-_PERSONAL_KEYS = ("tui", "windows", "file_opener", "history", "desktop", "analytics", "check_for_update_on_startup")
+_PERSONAL_KEYS = ("notify", "model_provider", "model_providers", "otel", "tui", "windows", "file_opener", "history")
 _HOME_PATHS = ("~/.codex", "$HOME/.codex", "${HOME}/.codex", "CODEX_HOME")
 _DOTFILES = {"zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "vimrc", "tmux.conf", "gitconfig", "chezmoiroot"}
 _MANAGERS = {"stowrc", "stow-local-ignore", "chezmoiignore", "dotter", "install.conf.yaml", "home.nix", "rcrc"}
@@ -75,7 +74,6 @@ def has_home_contents(folder: str, disk: Disk) -> bool:
         not names.isdisjoint(NAMES),
         os.path.basename(os.path.dirname(folder)) == "home",
         any(name.endswith(PROFILE_SUFFIX) for name in names),
-        any(key in config.table for key in _USERS_KEYS),
         any(key in config.table for key in _PERSONAL_KEYS),
         "hooks.json" in names and any(home in disk.text(os.path.join(folder, "hooks.json")) for home in _HOME_PATHS),
     )

@@ -48,7 +48,7 @@ def without_repeats(batches: Iterable[Iterable[Finding]]) -> list[Finding]:
         fresh: dict[object, dict[str, Finding]] = {}
         for finding in batch:
             span = finding.span
-            place = finding.check, span.path, span.start, span.end, None if span.source.is_file else span.source.text
+            place = finding.check, span.source.identity, span.start, span.end
             fresh.setdefault(place, {}).setdefault(finding.message, finding)
         for key, findings in fresh.items():
             if key not in kept or _rank(findings.values()) < _rank(kept[key].values()):

@@ -141,7 +141,9 @@ def _is_shown(finding: Finding, target: Target, options: Options) -> bool:
     folder, effects = target.limited or (None, ())
     if folder and is_within(path, folder) and finding.effect not in effects and finding.check != NOT_CHECKED:
         return False
-    is_general = not finding.span.source.is_file or path == options.config_file
+    # These bear on every file of the tree.
+    is_unread_layer = finding.check == NOT_CHECKED and path.endswith(("config.toml", "requirements.toml"))
+    is_general = is_unread_layer or not finding.span.source.is_file or path == options.config_file
     return target.only is None or is_within(path, target.only) or is_general
 
 

@@ -46,6 +46,11 @@ class Source:
     def is_file(self) -> bool:
         return self.path != COMMAND_LINE
 
+    @property
+    def identity(self) -> str:
+        """The same for each reading of one file. Codex's command line is several texts under one path."""
+        return self.path if self.is_file else self.path + self.text
+
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line. Editors do not show a BOM, so line 1 starts after it."""
