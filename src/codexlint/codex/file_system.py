@@ -50,5 +50,6 @@ class FileSystem:
 def _entry(found: os.DirEntry[str]) -> Entry:
     if not found.is_symlink():
         return Entry(found.name, found.path, found.is_file(), found.is_dir())
-    is_dangling = not os.path.lexists(os.path.realpath(found))
-    return Entry(found.name, found.path, os.path.isfile(found), os.path.isdir(found), True, is_dangling)
+    is_file, is_folder = os.path.isfile(found), os.path.isdir(found)
+    is_dangling = not is_file and not is_folder and not os.path.lexists(os.path.realpath(found))
+    return Entry(found.name, found.path, is_file, is_folder, True, is_dangling)

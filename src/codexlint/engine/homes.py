@@ -23,6 +23,7 @@ _CODEX_KEYS = (
 _COMMON_KEYS = ("model", "mcp_servers", "projects")
 _PERSONAL_KEYS = ("notify", "model_provider", "model_providers", "otel", "tui", "windows", "file_opener", "history")
 _HOME_PATHS = ("~/.codex", "$HOME/.codex", "${HOME}/.codex", "CODEX_HOME")
+_MOST_DOTFILES = 300  # a larger folder holds projects, and each of them would search it
 _DOTFILES = {"zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "vimrc", "tmux.conf", "gitconfig", "chezmoiroot"}
 _MANAGERS = {"stowrc", "stow-local-ignore", "chezmoiignore", "dotter", "install.conf.yaml", "home.nix", "rcrc"}
 
@@ -57,7 +58,7 @@ def is_among_dotfiles(folder: str, disk: Disk) -> bool:
     top = disk.repository(parent) or parent
     if "dotfiles" in os.path.basename(top).lower():
         return True
-    around = [up for up in ancestors(parent)[:3] if is_within(up, top)]
+    around = [up for up in ancestors(parent)[:3] if is_within(up, top) and len(disk.entries(up)) <= _MOST_DOTFILES]
     if parent != top and os.path.basename(parent).lower() == "codex" and len(disk.entries(parent)) <= 3:
         return True  # a package for stow
     names = (entry.name.removeprefix("dot_").lstrip(".") for up in around for entry in disk.entries(up))

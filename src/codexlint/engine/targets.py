@@ -160,12 +160,12 @@ def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> 
             targets += _of_layer(folder, host, disk, was_named=False)
         elif not projects_only and host.role != "project":
             targets.append(home(host, disk, copy=folder))
-    covered = {target.invocations[0].cwd for target in targets}
+    covered, layers = {target.invocations[0].cwd for target in targets}, set(found.layers)
     for folder in found.projects:
         own = os.path.join(folder, ".codex")
         if folder not in covered and not _is_live_home(own, host, disk):
             target = _project(folder, host, disk)
-            targets.append(target._replace(limited=(own, ())) if own in found.layers else target)
+            targets.append(target._replace(limited=(own, ())) if own in layers else target)
     return targets
 
 
