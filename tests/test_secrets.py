@@ -60,6 +60,20 @@ def test_an_unnamed_secret_is_hidden_by_its_position(world, shape):
     assert leaks(world, UNNAMED[shape], SECRET, commands_for(shape)) == []
 
 
+@pytest.mark.parametrize("shape", [*NAMED, *UNNAMED][::3])
+def test_a_change_shows_neither_the_old_secret_nor_the_new(world, shape):
+    files, (old, new) = (
+        (NAMED.get(shape), (WORD, "tangerine")) if shape in NAMED else (UNNAMED[shape], (SECRET, "Xk4prowler8Vb"))
+    )
+    world.write({f"~/base/.codex/{name}": text.replace("@S@", old) for name, text in files.items()})
+    world.write({f".codex/{name}": text.replace("@S@", new) for name, text in files.items()})
+    base = ["--base", world.path("~/base")]
+    runs = [world.run("diff", ".", *base, "--format", name) for name in ("markdown", "json")]
+    runs += [world.run("check", ".", *base, "--audit", "--format", "gitlab"), world.run("check", ".", "--audit")]
+    assert not any("usage:" in run.err for run in runs)
+    assert [secret for secret in (old, new) for run in runs if secret[:6] in run.out + run.err] == []
+
+
 def random_secrets(count):
     """Tokens, hashes, base64 and generated passwords."""
     chance = random.Random(9)
@@ -141,6 +155,10 @@ def test_what_is_plain_stays_readable(text):
 def test_keys_and_harmless_values_stay_readable(world, line):
     world.write({"~/.codex/config.toml": f"hide_agent_reasonin = true\n{line}\n"})
     assert line in world.run("check", "--diff", "--unsafe-fixes", "--select", "unknown-key").out
+
+
+def test_a_named_secret_is_hidden_where_it_comes_again():
+    assert WORD not in redact_text(f"TOKEN={WORD} guard {WORD}")
 
 
 def test_a_value_is_redacted_by_its_key_path():

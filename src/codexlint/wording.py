@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup
 from codexlint.redaction import redact_command, redact_span
-from codexlint.redaction.words import blanked, named_in
+from codexlint.redaction.ranges import blanked
+from codexlint.redaction.words import named_in
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import KeyPath
 

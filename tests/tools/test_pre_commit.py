@@ -18,7 +18,7 @@ def test_try_repo(tools, installing, world):
     subprocess.run(["git", "add", "."], check=True)
     ran = subprocess.run(
         [tools / "pre-commit", "try-repo", REPOSITORY],
-        env={**installing, "CODEX_HOME": str(world.root / "none"), "PRE_COMMIT_HOME": str(world.root / "cache")},
+        env={**installing, "CODEX_HOME": str(world.home), "PRE_COMMIT_HOME": str(world.root / "cache")},
         capture_output=True,
         text=True,
     )

@@ -10,8 +10,9 @@ from functools import cached_property
 
 from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_tokens
+from codexlint.redaction.ranges import Range, blanked, shifted
 from codexlint.redaction.settings import is_secret, is_shown
-from codexlint.redaction.words import Range, blanked, hidden_in, named_in, shifted, unplain_in
+from codexlint.redaction.words import hidden_in, named_in, unplain_in
 from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Edit, Source, Span, per_source, whole_lines
 from codexlint.syntax.toml import parse_toml

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from codexlint.redaction.plain import is_plain
-from codexlint.redaction.words import Range, blanked
+from codexlint.redaction.ranges import Range, blanked
 
 _RUN = re.compile(r"[^\W_]+")
 _SHORTEST = 4

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codexlint.redaction.files import hiding, redact_in_place
 from codexlint.redaction.known import KnownSecrets
-from codexlint.redaction.words import blanked, hidden_in, redact_text
+from codexlint.redaction.ranges import blanked
+from codexlint.redaction.words import hidden_in, redact_text
 from codexlint.syntax.source import Source, Span
 
 if TYPE_CHECKING:

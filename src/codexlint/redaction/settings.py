@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from codexlint.redaction.patterns import find_tokens, is_reference, is_secret_name
-from codexlint.redaction.words import blanked, hidden_in, is_harmless, redact_command, redact_text
+from codexlint.redaction.ranges import blanked
+from codexlint.redaction.words import hidden_in, is_harmless, redact_command, redact_text
 from codexlint.syntax.tree import KeyPath
 
 _HARMLESS_KEY = r"(?:\w+_)?model|matcher|trusted_(?:content_)?hash|version|model_provider|profile|codex-version"

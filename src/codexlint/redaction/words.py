@@ -1,13 +1,13 @@
 """Text that may hold a secret anywhere, such as a command line. Only what is plain is shown."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
+from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_secrets, is_stand_in
 from codexlint.redaction.plain import is_plain, is_plain_name, is_short_words
-
-Range = tuple[int, int]
+from codexlint.redaction.ranges import Range, blanked, shifted
 
 # Quotes and written line breaks part words too, so a file's text needs no unescaping.
 _WORD = re.compile(r"""(?:[^\s"'`\\]|(?<!\\)\\++(?![\s"']|[nrt](?![a-z])))++""")
@@ -39,7 +39,9 @@ def redact_command(words: Sequence[str]) -> tuple[str, ...]:
 
 
 def hidden_in(text: str) -> list[Range]:
-    return [*unplain_in(text), *named_in(text)]
+    named = list(named_in(text))
+    repeated = KnownSecrets(text[start:end] for start, end in named).find(text) if named else []
+    return [*unplain_in(text), *named, *repeated]
 
 
 def unplain_in(text: str) -> Iterator[Range]:
@@ -61,16 +63,6 @@ def is_harmless(value: str) -> bool:
     if re.match(_ROOT, value):
         return not re.search(r"\s", value) and is_plain_name(value)
     return is_stand_in(value) and value[0] not in "$%{*" and all(map(is_plain, value.split()))
-
-
-def blanked(text: str, ranges: Iterable[Range]) -> str:
-    pieces, done = [], 0
-    for start, end in sorted(ranges):
-        start = max(start, done)
-        if start < end:
-            pieces += [text[done:start], re.sub(r"[^\r\n]", "*", text[start:end])]
-            done = end
-    return "".join(pieces) + text[done:]
 
 
 @lru_cache(maxsize=16384)
@@ -128,7 +120,3 @@ def _hidden_in_path(path: str, is_shown: Callable[[str], bool]) -> Iterator[Rang
     if not all(is_shown(part[0]) for part in parts):
         doubtful = [part for part in parts if not is_shown(part[0]) or re.search(r"\w[A-Z]", part[0])]
         yield doubtful[0].start(), doubtful[-1].end()
-
-
-def shifted(ranges: Iterable[Range], by: int) -> Iterator[Range]:
-    return ((start + by, end + by) for start, end in ranges)

@@ -15,7 +15,7 @@ def gitlab_report(report: Report) -> str:
     paths = report.repository
     return json_text(
         [
-            _issue(finding, mark, paths.of(finding.span) or report.path(finding.span.path))
+            _issue(finding, mark, paths.of(finding.span) or report.places.path(finding.span.path))
             for finding, mark in fingerprinted(report.all_findings)
         ]
     )

@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from codexlint.codex.disk import Disk
 from codexlint.codex.platform import Platform
 from codexlint.engine.repository import RepositoryPaths
 from codexlint.engine.result import Result
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.report.places import Places
-from codexlint.syntax.source import Span
 
 MANAGED_PREFERENCES = "macOS managed preferences may override these settings, and codexlint cannot see them."
 _NO_HOME = "No Codex home was read, so projects are taken as trusted."
@@ -21,8 +19,8 @@ class Report(NamedTuple):
     result: Result
     cwd: str
     user_home: str
-    repository_paths: RepositoryPaths | None = None
-    platform: Platform = Platform.LINUX
+    repository: RepositoryPaths
+    platform: Platform
     baselined: int = 0
     fixed: int = 0
     known: Sequence[Finding] = ()  # what the base of a comparison has too
@@ -30,10 +28,6 @@ class Report(NamedTuple):
     @property
     def findings(self) -> list[Finding]:
         return self.result.findings
-
-    @property
-    def repository(self) -> RepositoryPaths:
-        return self.repository_paths or RepositoryPaths(self.result, self.cwd, Disk())
 
     @property
     def all_findings(self) -> list[Finding]:
@@ -53,12 +47,6 @@ class Report(NamedTuple):
     @property
     def places(self) -> Places:
         return Places(self.cwd, self.user_home)
-
-    def path(self, path: str) -> str:
-        return self.places.path(path)
-
-    def place(self, span: Span) -> str:
-        return self.places.place(span)
 
 
 def details(finding: Finding) -> list[str]:

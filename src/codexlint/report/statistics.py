@@ -21,7 +21,7 @@ def statistics_report(report: Report) -> Iterator[Line]:
         folders = ancestors(finding.span.path)
         project = next((folder for folder in folders if folder in roots), folders[min(len(folders) - 1, 1)])
         by_check.setdefault(finding.check, []).append(finding)
-        by_project.setdefault(report.path(project), []).append(finding)
+        by_project.setdefault(report.places.path(project), []).append(finding)
     yield from _table("check", by_check)
     yield from _table("project", by_project)
     yield from summary(report)

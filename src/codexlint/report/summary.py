@@ -29,8 +29,8 @@ def _what_was_read(report: Report) -> str:
         what = listing(f"{count:,} as {role}" for role, count in Counter(checked.values()).items())
         what = f"{len(checked):,} folders ({what})"
     else:
-        what = listing(f"{report.path(folder)} ({role})" for folder, role in checked.items())
-    around = f", with {listing(map(report.path, context))} as context" if context else ""
+        what = listing(f"{report.places.path(folder)} ({role})" for folder, role in checked.items())
+    around = f", with {listing(map(report.places.path, context))} as context" if context else ""
     versions = listing(
         f"{number} ({origin}{', not known to this codexlint' * (not releases_for(number)[0].is_supported)})"
         for number, origin in dict.fromkeys(entry.version for entry in read)

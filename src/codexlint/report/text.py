@@ -34,7 +34,7 @@ def text_report(report: Report) -> Iterator[Line]:
     yield from summary(report)
 
 
-def cause_in_full(cause: Cause, places: Places | Report) -> Iterator[Line]:
+def cause_in_full(cause: Cause, places: Places) -> Iterator[Line]:
     finding, span = cause.first, cause.first.span
     colour, gutter = COLOURS[finding.severity], " " * len(str(span.line))
     position = "" if is_whole_file(span) else ":{}:{}".format(*bounds(span))
@@ -50,7 +50,7 @@ def cause_in_full(cause: Cause, places: Places | Report) -> Iterator[Line]:
     yield line()
 
 
-def _in_brief(cause: Cause, places: Places | Report, *, with_help: bool) -> Iterator[Line]:
+def _in_brief(cause: Cause, places: Places, *, with_help: bool) -> Iterator[Line]:
     advice = f"; help: {cause.first.help}" if with_help else ""
     yield line((" --> ", FRAME), f"{places.place(cause.first.span)}: {cause.headline}", (advice, "dim"), indent=5)
     yield from (line(f"     {others}", indent=7) for others in _other_places(cause, places))
@@ -66,7 +66,7 @@ def _fix(finding: Finding) -> str:
     return f"unsafe fix: {fix.title}{reason}{after}"
 
 
-def _other_places(cause: Cause, places: Places | Report) -> Iterator[str]:
+def _other_places(cause: Cause, places: Places) -> Iterator[str]:
     others = cause.findings[1:]
     is_varied = any(other.message != cause.first.message for other in others)
     if is_varied and len(others) <= _SPELT_OUT:
