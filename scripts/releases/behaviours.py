@@ -393,9 +393,3 @@ def plugin_name_may_have_dots(codex: Codex) -> bool:
 @probe
 def marketplace_names_reserved(codex: Codex) -> bool:
     return not _is_plugin_listed(codex, "openai-curated", "demo")
-
-
-@probe
-def requirements_providers(codex: Codex) -> bool:
-    files = {"etc/codex/requirements.toml": 'model_providers.a.name = "A"', "home/config.toml": 'model_provider = "a"'}
-    return codex.startup_error(codex.tree(files)) is None

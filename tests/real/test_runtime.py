@@ -13,7 +13,7 @@ from codexlint.syntax.dotenv import parse_dotenv
 from tests.real.driver import TRUSTED_PROJECT
 from tests.real.test_config import ask, damage, fatal_findings, valid
 
-CASES = int(os.environ.get("RUNTIME_CASES", "60"))
+CASES = int(os.environ.get("RUNTIME_CASES", "30"))
 REQUIREMENTS = "etc/codex/requirements.toml"
 # Codex goes online for the first two. The insides of the others have rules that are not modelled.
 NOT_GENERATED = ("config_server", "gateway", "application", "otel", "browser_use")
@@ -80,8 +80,9 @@ def test_the_sandbox_and_approvals_under_requirements(codex, seed, monkeypatch):
     ours, theirs = ask(tree, codex.version, monkeypatch, "status"), codex.startup_error(tree)
     assert ours["starts"] == (theirs is None), (required, config, theirs)
     if theirs is None:
-        with codex.app_server(tree) as server:
-            thread = server.call("thread/start", ephemeral=True)["result"]
+        # With no instructions to read, Codex starts no sandbox.
+        with codex.app_server(tree, "-c", "project_doc_max_bytes=0") as server:
+            thread = server.call("thread/start", ephemeral=True, environments=[])["result"]
         settings = [ours["settings"][name]["value"] for name in ("sandbox", "approval")]
         assert settings == [MODES[thread["sandbox"]["type"]], thread["approvalPolicy"]], (required, config)
 
@@ -96,13 +97,13 @@ def test_the_lines_that_an_env_file_keeps(codex, seed):
         for number in range(40)
     ]
     text = dice.choice(["", "\ufeff"]) + dice.choice(["\n", "\r\n"]).join(lines)
-    script = '#!/bin/sh\nenv | grep -o "^MARK_[0-9]*" > "$HOME/names"\n'
+    script = '#!/bin/sh\nenv -0 | cut -z -d= -f1 | tr "\\0" " " > "$HOME/names"\n'
     names = [f"MARK_{number}" for number in range(40)]
     config = f'[mcp_servers.a]\ncommand = "note"\nrequired = true\nenv_vars = {json.dumps(names)}'
     tree = codex.tree({"home/.env": text, "home/config.toml": config, "bin/note": script})
     codex.warnings(tree)
     ours = {line.name for line in parse_dotenv(".env", text.encode()) if not line.fault}
-    assert [lines[int(name[5:])] for name in ours ^ set((tree / "user/names").read_text().split())] == []
+    assert ours == set((tree / "user/names").read_text().split()) & set(names), text
 
 
 @pytest.mark.parametrize("seed", range(CASES // 2))

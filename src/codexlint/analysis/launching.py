@@ -42,7 +42,12 @@ def launch_problem(launch: Launch, setup: Setup) -> Problem | None:
     """The first thing that goes wrong. A word with a variable in it has a finding of its own."""
     if not launch.words or any(re.search(VARIABLE, node.value) for node in (launch.words[0], launch.cwd) if node):
         return None
-    return _folder_problem(launch.cwd, setup) or _program_problem(launch, setup) or _script_problem(launch, setup)
+    return (
+        _folder_problem(launch.cwd, setup)
+        or _program_problem(launch, setup)
+        or _script_problem(launch, setup)
+        or _package_problem(launch, setup)
+    )
 
 
 def _folder_problem(cwd: Node | None, setup: Setup) -> Problem | None:
@@ -120,6 +125,20 @@ def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
         return _relative_problem(script, launch, setup)
     if runs_here(script, setup) and not setup.disk.exists(script.value):
         return Problem("command", script, f"there is no script {code(script.value)}", "correct the path")
+    return None
+
+
+def _package_problem(launch: Launch, setup: Setup) -> Problem | None:
+    program, *arguments = launch.words
+    package = next((word for word in arguments if word.value not in ("-y", "--yes")), None)
+    if package is None or program_name(program.value, setup.release.platform) not in ("npx", "bunx"):
+        return None
+    if re.match(r"(-y|--yes) ", package.value):
+        advice = "give each word as an item of its own"
+        return Problem("command", package, "Codex passes all of this on as one argument", advice)
+    if re.fullmatch(r"@[^/]+", package.value):
+        advice = "write `@scope/name`, or drop the first `@`"
+        return Problem("command", package, f"{code(package.value)} is not the name of a package", advice)
     return None
 
 

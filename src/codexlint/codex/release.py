@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import tomli
 
 from codexlint.codex.config.schema import Schema
-from codexlint.codex.installation import installed_version as installed_version
 from codexlint.codex.platform import Platform
 
 _DATA = os.path.join(os.path.dirname(__file__), "releases")

@@ -12,6 +12,8 @@ from tests.real.driver.mock_model import MockModel, ToolCall
 from tests.real.driver.process import environment, isolated
 
 REPOSITORY = Path(__file__).parents[3]
+# The sandbox makes a `.git` in each writable folder for a moment, and other tests have their trees below /tmp.
+LEAVE_TMP_ALONE = ("-c", "sandbox_workspace_write.exclude_slash_tmp=true")
 
 
 class Turn(NamedTuple):
@@ -41,7 +43,7 @@ def _serve() -> None:
     """The half of `run_turn` that is inside the namespace."""
     binary, tree, cwd, calls, prompt, thread = json.load(sys.stdin)
     model = MockModel(calls)
-    with AppServer([binary, *model.codex_options(), "app-server"], Path(tree), Path(cwd)) as server:
+    with AppServer([binary, *model.codex_options(), *LEAVE_TMP_ALONE, "app-server"], Path(tree), Path(cwd)) as server:
         error = _play(server, prompt, thread)
     outputs, asked = list(model.outputs.values()), [int(call_id) for call_id in server.asked]
     json.dump(Turn(error, server.warnings, outputs, asked, model.requests, model.child_requests), sys.stdout)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from codexlint.checks.support.editing import removal
 from codexlint.checks.support.findings import refusal, unless_home_supplies
 from codexlint.codex.config.posture import (
     BUILT_IN_PROFILES,
@@ -24,7 +25,7 @@ from codexlint.syntax.tree import Node
 from codexlint.wording import code, one_of
 
 
-@check("invalid-permissions", "error")
+@check("invalid-permissions", "error", has_fix=True)
 def invalid_permissions(setup: Setup) -> Iterator[Finding]:
     return (finding._replace(schema_dependent=True) for finding in _faults(setup))
 
@@ -99,15 +100,16 @@ def _entry(path: str, access: Node, setup: Setup) -> Iterator[Finding]:
         advice = 'start it with `/` or `~/`, or put it in a `":workspace_roots"` table'
         yield refusal("config", access.place, "this path is not absolute", advice)
         return
-    yield from _granting_glob(path, access)
+    yield from _granting_glob(path, access, setup)
     for below, inner in access.table.items():
         if re.search(r"^$|^\.?/|(^|/)\.\.(/|$)", below):
             advice = "drop `..` and a leading `./` or `/`; the root itself is `.`"
             yield refusal("config", inner.place, "this is not a path below its root", advice)
         else:
-            yield from _granting_glob(below, inner)
+            yield from _granting_glob(below, inner, setup)
 
 
-def _granting_glob(path: str, access: Node) -> Iterator[Finding]:
+def _granting_glob(path: str, access: Node, setup: Setup) -> Iterator[Finding]:
     if access.value in ("read", "write") and re.search(r"[*?\[]", path.removesuffix("/**")):
-        yield refusal("config", access.place, "a glob can only deny", "name a folder, or end with `/**`")
+        finding = refusal("config", access.place, "a glob can only deny", "name a folder, or end with `/**`")
+        yield finding._replace(fix=removal(access, setup, still_holds="these files get the access of their folder"))

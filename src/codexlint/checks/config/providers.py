@@ -74,6 +74,9 @@ def _address(url: Node, provider: Node) -> Iterator[Finding]:
     elif not path and parts["host"].lower().endswith(".openai.azure.com"):
         message = "Codex posts to `/responses` below this address, and Azure's API is below `/openai`"
         yield Finding(url.span, "warning", "advice", message, "end it with `/openai/v1`")
+    elif not path:
+        message = "Codex posts to `/responses` below this address, and adds no `/v1`"
+        yield Finding(url.span, "note", "advice", message, "end it with `/v1` if the provider's API is there")
     in_query = any("key" in name.lower() for name in provider.table_at("query_params"))
     has_key = parts["user"] or in_query or any(map(provider.value_at, _KEY_SOURCES))
     if not has_key and not re.fullmatch(_LOCAL_HOST, parts["host"]):

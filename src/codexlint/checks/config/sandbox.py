@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.editing import layer_with, removal, replacement
 from codexlint.checks.support.findings import related, unless_home_supplies
-from codexlint.codex.config.access import Network, PathRule, SandboxAccess, protected_below, sandbox_access
+from codexlint.codex.config.access import (
+    Network,
+    PathRule,
+    SandboxAccess,
+    protected_below,
+    protected_names,
+    sandbox_access,
+)
 from codexlint.codex.config.posture import TEMPORARY_FOLDERS
 from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.rules.ruleset import load_ruleset
@@ -41,11 +48,11 @@ def sandbox_cannot_start(setup: Setup) -> Iterator[Finding]:
         return
     named = {rule.written for rule in access.writable_roots}
     for rule in access.rules.values():
-        if rule.access == "write" and os.path.isabs(rule.path) and setup.can_look_up(rule.path):
-            yield from _linked_root(rule, access, setup)
-            for path in protected_below(rule, setup) if rule.path not in TEMPORARY_FOLDERS else ():
-                if setup.disk.is_link(path) and path not in named:
-                    yield _linked_folder(path, rule, setup)
+        if not os.path.isabs(rule.written) or not setup.can_look_up(rule.written) or rule.path in TEMPORARY_FOLDERS:
+            continue
+        yield from _unusable_path(rule, access, setup)
+        links = (path for path in protected_below(rule, setup) if setup.disk.is_link(path) and path not in named)
+        yield from (_linked_folder(path, rule, setup) for path in links)
 
 
 @check("network-not-filtered", "warning", security=7.0, has_fix=True)
@@ -87,11 +94,17 @@ def _close(node: Node, setup: Setup) -> Fix | None:
     return replacement(node, "read", setup) if node.key and node.value == "write" else removal(node, setup)
 
 
-def _linked_root(rule: PathRule, access: SandboxAccess, setup: Setup) -> Iterator[Finding]:
+def _unusable_path(rule: PathRule, access: SandboxAccess, setup: Setup) -> Iterator[Finding]:
+    if rule.node is None or rule.access == "read":
+        return
     inside = (path for path in ancestors(rule.written) if is_within(os.path.dirname(path), access.workspace))
-    if rule.node and access.at(access.workspace).access == "write" and any(map(setup.disk.is_link, inside)):
-        message = f"this writable root is behind a link in the workspace, {_ALL_FAIL}"
-        yield Finding(rule.node.place, "error", "dropped", message, "name the folder that the link leads to")
+    is_opened = rule.access == "write" and os.path.basename(rule.written) in protected_names(setup.release)
+    if not is_opened and access.at(access.workspace).access == "write" and any(map(setup.disk.is_link, inside)):
+        message = f"this path is behind a link in the workspace, {_ALL_FAIL}"
+        yield Finding(rule.node.place, "error", "dropped", message, "name the path that the link leads to")
+    elif rule.access == "write" and setup.disk.is_file(rule.path) and not is_opened:
+        message = f"this is a file, and the sandbox on Linux takes what is writable for a folder, {_ALL_FAIL}"
+        yield Finding(rule.node.place, "error", "dropped", message, "name a folder that holds only what may change")
 
 
 def _linked_folder(path: str, rule: PathRule, setup: Setup) -> Finding:

@@ -12,9 +12,9 @@ def replacement(node: Node, value: object, setup: Setup) -> Fix | None:
     return builders.set_value(*place, value) if place else None
 
 
-def removal(node: Node, setup: Setup) -> Fix | None:
+def removal(node: Node, setup: Setup, still_holds: str = "") -> Fix | None:
     place = _places(setup).get(node)
-    return builders.remove(*place) if place else None
+    return builders.remove(*place, still_holds=still_holds) if place else None
 
 
 def layer_with(node: Node, setup: Setup) -> Layer | None:

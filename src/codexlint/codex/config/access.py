@@ -23,6 +23,7 @@ from codexlint.codex.config.posture import (
 )
 from codexlint.codex.config.requirements import required_denials, requirements
 from codexlint.codex.disk import ancestors
+from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.tree import Node
 
@@ -87,8 +88,11 @@ def protected_below(rule: PathRule, setup: Setup) -> list[str]:
     """The folders in a writable one that stay read-only, unless a rule names them."""
     if rule.access != "write" or rule.path in (os.sep, ":tmpdir"):
         return []
-    names = [".git", ".codex", ".agents", *([".aws"] if setup.release.has("sandbox_protects_aws") else [])]
-    return [os.path.join(rule.path, name) for name in names]
+    return [os.path.join(rule.path, name) for name in protected_names(setup.release)]
+
+
+def protected_names(release: Release) -> list[str]:
+    return [".git", ".codex", ".agents", *([".aws"] if release.has("sandbox_protects_aws") else [])]
 
 
 def _workspace(setup: Setup) -> str:

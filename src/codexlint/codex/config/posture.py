@@ -190,21 +190,6 @@ def denies_paths(setup: Setup) -> bool:
     return is_denied or bool(required_denials(setup))
 
 
-def writable_roots(setup: Setup) -> list[tuple[str, Node]]:
-    """The folders beyond the workspace in which sandboxed commands may write."""
-    sandbox = posture(setup).sandbox
-    if sandbox.value != "workspace-write":
-        return []
-    if sandbox.node is None or sandbox.node is not setup.config.get("default_permissions"):
-        roots = setup.config.array_at("sandbox_workspace_write", "writable_roots")
-        return [(setup.resolve(root), root) for root in roots if root.string]
-    return [
-        (setup.resolve(Node("/" if path == ":root" else path.removesuffix("/**"), access.span)), access)
-        for path, access in filesystem_entries(setup).items()
-        if access.value == "write" and (path == ":root" or not path.startswith(":"))
-    ]
-
-
 def allowed_settings(setup: Setup, key: str) -> list[Setting]:
     """What the requirements allow for a key. Empty if they set no limit."""
     return list(filter(None, map(setting, allowed_values(setup, key))))
