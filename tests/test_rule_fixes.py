@@ -125,3 +125,15 @@ def test_one_round_cures_and_never_loosens(world, policy):
     assert all(
         order.index(decision(world, *argv)) >= order.index(was) for argv, was in zip(commands, before, strict=True)
     )
+
+
+def test_a_guard_without_a_decision_never_comes_to_life_as_an_allow(world):
+    text = 'prefix_rule(["gh secret set", "gh secret delete"], justification="Needs explicit approval")\n'
+    fixed(world, text + 'prefix_rule(["doas"], justification="Root is not allowed")\n', "--unsafe-fixes")
+    assert [decision(world, *line.split()) for line in ("gh secret set", "gh secret delete", "doas")] == ["prompt"] * 3
+
+
+@pytest.mark.parametrize("why", ["Doesn't need approval", "Never writes, so it is safe", "Reads; pushes need approval"])
+def test_an_allow_may_speak_of_approval(world, why):
+    world.write({RULES: f'prefix_rule(["ls"], justification="{why}")'})
+    assert world.findings() == []

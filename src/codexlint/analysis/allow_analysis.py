@@ -6,6 +6,7 @@ catalogue in the same state and the same stricter rules in play, so only one is 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ from codexlint.codex.rules.ruleset import Ruleset, distinct_rules, per_ruleset
 from codexlint.codex.rules.scripts import can_be_program
 
 _MOST_GUARDED_READINGS = 256
+_FORBIDS = r"(?i)^(?:block|deny|forbid|prevent)\b|\b(?:is|are) (?:not allowed|forbidden|prohibited|blocked)\b"
+_ASKS = r"(?i)^(?:ask|confirm)\b|\b(?:requires?|needs?)\b[\w ]{0,30}\b(?:approval|confirmation)\b"
+_NEGATES = r"(?i)\b(?:no|not|without|never)\b|n't\b|;|\b(?:allow|safe|but|other)"
 
 
 class AllowedCommand(NamedTuple):
@@ -48,6 +52,15 @@ class _Trail(NamedTuple):
 
 
 _Readings = dict[tuple[State, Numbers], _Trail | None]
+
+
+def reads_like_a_guard(rule: Rule) -> bool:
+    """Whether a rule is an allow only by default, and its justification says the opposite."""
+    if rule.decision_span or not (why := rule.justification):
+        return False
+    if forbids := re.search(_FORBIDS, why):
+        return not re.search(_NEGATES, why.replace(forbids[0], ""))
+    return bool(re.search(_ASKS, why)) and not re.search(_NEGATES, why)
 
 
 @per_ruleset

@@ -2,6 +2,7 @@
 
 from codexlint.checks.rules import (  # noqa: F401
     dead,
+    decisions,
     expectations,
     families,
     narrowed,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codexlint.analysis.allow_analysis import AllowAnalysis, AllowedCommand, analyse_allow, guard_index, risky_allows
+from codexlint.analysis.allow_analysis import AllowAnalysis, AllowedCommand, analyse_allow, guard_index, reads_like_a_guard, risky_allows
 from codexlint.analysis.programs import LEVELS, is_catalogued, narrower
 from codexlint.checks.support.findings import related
 from codexlint.codex.config.posture import posture
@@ -92,7 +92,7 @@ def _finding(allow: _Allow, setup: Setup) -> Finding:
         fix=next(iter(fixes), None),
         other_fixes=tuple(fixes[1:]),
         audit=risk.level == "audit",
-        explains=(rule.call,) if rule.call == rule.statement else (rule.pattern_span,),
+        explains=() if reads_like_a_guard(rule) else (rule.call if rule.call == rule.statement else rule.pattern_span,),
         cause=f"{_CAUSES[risk.level]} {how}",
     )
     return finding if with_it != without_it or finding.audit else _while_it_lifts_nothing(finding, allow, setup)

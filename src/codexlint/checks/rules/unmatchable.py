@@ -155,7 +155,8 @@ def unmatchable_rule(setup: Setup) -> Iterator[Finding]:
             if script_of(sample(rule.pattern)) is not None:
                 yield from _split_script(rule, setup)
             elif finding := _several_commands(rule) or _faulty_tokens(rule, file, setup):
-                yield finding
+                # A rule with a reason and no decision may be meant as a guard, and must not come to life as an allow.
+                yield finding._replace(fix=None) if rule.justification and not rule.decision_span else finding
 
 
 def _split_script(rule: Rule, setup: Setup) -> Iterator[Finding]:
