@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codexlint.analysis.allow_analysis import AllowAnalysis, AllowedCommand, analyse_allow, guard_index, reads_like_a_guard, risky_allows
+from codexlint.analysis.allow_analysis import (
+    AllowAnalysis,
+    AllowedCommand,
+    analyse_allow,
+    guard_index,
+    reads_like_a_guard,
+    risky_allows,
+)
 from codexlint.analysis.programs import LEVELS, is_catalogued, narrower
 from codexlint.checks.support.findings import related
 from codexlint.codex.config.posture import posture

@@ -32,6 +32,9 @@ class Automaton:
         stack, values, kind = self._stack, self._values, token.type
         while type(action := stack[-1].get(kind)) is tuple:
             origin, length, build = action
+            if build is None:  # most reductions only give their one symbol another name
+                stack[-1] = stack[-2][origin]
+                continue
             kept = len(values) - length
             values[kept:] = (build(values[kept:]),)
             stack[kept + 1 :] = (stack[kept][origin],)
@@ -53,7 +56,10 @@ def _states() -> tuple[_State, _State]:
     """The first state and the last."""
     with open(os.path.join(os.path.dirname(__file__), "tables.json"), "rb") as file:
         tables = json.load(file)
-    reductions = [(origin, length, _builder(alias, kept)) for origin, length, alias, kept in tables["rules"]]
+    reductions = [
+        (origin, length, None if (length, alias, kept) == (1, None, [0]) else _builder(alias, kept))
+        for origin, length, alias, kept in tables["rules"]
+    ]
     states: list[_State] = [{} for _ in tables["states"]]
     for state, (shifts, lookaheads) in zip(states, tables["states"], strict=True):
         for symbol, target in shifts.items():
