@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import Literal, NamedTuple
 
 from codexlint.codex.config.merge import merge_all, without
@@ -12,7 +13,7 @@ from codexlint.codex.paths import trust_key
 from codexlint.codex.platform import Platform
 from codexlint.codex.project import Project, find_project
 from codexlint.codex.release import Release
-from codexlint.syntax.source import COMMAND_LINE, LimitError, Source
+from codexlint.syntax.source import COMMAND_LINE, LimitError, Source, per_source
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import Document, Node
 
@@ -152,7 +153,10 @@ def _restricted(layer: Layer, outside: Node, release: Release) -> Layer:
     if outside.value_at("features", "network_proxy", "credential_broker") is True:
         forbidden += _KEPT_FROM_PROJECTS_BY_BROKER
     refused = tuple(path for path in forbidden if layer.settings.get(*path))
-    settings = layer.settings
-    for path in refused:
-        settings = without(settings, path)
-    return layer._replace(settings=settings, refused=refused)
+    return layer._replace(settings=_without_keys(layer.document, tuple(map(tuple, refused))), refused=refused)
+
+
+@per_source
+def _without_keys(document: Document, paths: tuple[tuple[str, ...], ...]) -> Node:
+    """The same node each time, so that what is cached for it is found again."""
+    return reduce(without, paths, document.root)
