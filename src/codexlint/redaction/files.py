@@ -6,7 +6,7 @@ Only the lines that are shown are judged word by word.
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_tokens
@@ -35,8 +35,12 @@ def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
     files = list(map(_secrets_of, sources))
     named = [file.named for file in files if file.named]
 
+    @cache
+    def all_known() -> list[KnownSecrets]:
+        return [*named, *(file.unplain for file in files if file.unplain)]
+
     def hide(text: str) -> str:
-        known = [*named, *(file.unplain for file in files)] if files and any(unplain_in(text)) else named
+        known = all_known() if files and any(unplain_in(text)) else named
         return blanked(text, [*find_tokens(text), *(found for secrets in known for found in secrets.find(text))])
 
     return hide
