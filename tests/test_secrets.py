@@ -134,7 +134,7 @@ def test_what_is_not_plain_is_hidden_whole(secret):
         "sha256sum base64 sqlite3 k9s mke2fs s3cmd kubectl launchctl xcodebuild psql rm -fR /tmp/tmp4x9kq1/build",
         r"pwsh.exe -NoProfile -Command Get-ChildItem C:\Users\dev\AppData %USERPROFILE%\bin",
         "NODE_OPTIONS=--max-old-space-size=4096 timeout 30s aws s3 ls --region us-east-1",
-        "API_KEY=YOUR_API_KEY Überprüfung 日本語",
+        "API_KEY=YOUR_API_KEY Überprüfung NuGetが使うV3",
     ],
 )
 def test_what_is_plain_stays_readable(text):

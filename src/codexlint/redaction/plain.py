@@ -13,6 +13,7 @@ _WITH_DIGITS = (
     r"|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|[a-z]\d[a-z]{2,4}"  # k8s, E2E, s3cmd
     r"|[a-z]{2,5}2[a-z]{2,4}|(?:sha|md)\d+sum"  # dos2unix
 )
+_FIRST_WITHOUT_SPACES = "\u0e00"  # Thai, Chinese, Japanese and others put none between words
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
@@ -74,7 +75,9 @@ def _is_plain_run(run: str, is_compound: bool) -> bool:
         return _is_word(run)
     if run.isdigit():
         return len(run) <= _LONGEST_NUMBER
-    if not re.search("[A-Za-z]", run) or run.lower() == "1password":  # some scripts put no space around a number
+    if max(run) >= _FIRST_WITHOUT_SPACES:
+        return all(_is_plain_run(part, True) for part in re.findall("[A-Za-z0-9]+", run))
+    if run.lower() == "1password":
         return True
     if numbered := re.fullmatch(r"([A-Za-z]+)(\d{1,4})", run):  # utf8, sha256, python3
         stem, number = numbered.groups()
