@@ -106,3 +106,7 @@ def test_nothing_from_the_git_configuration_runs(world):
     world.write({CONFIG: "one = 1", ".codex/auth.json": "{}"})
     assert world.run("check", ".", "--base", "main").code == 1
     assert not world.path("~/ran").exists()
+
+
+def test_a_policy_that_codex_refuses_is_never_an_old_finding(review):
+    assert review({CONFIG: "", "/etc/codex/requirements.toml": "a = ["}, {}, ".") == ["syntax-error"]

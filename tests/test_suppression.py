@@ -176,7 +176,7 @@ def test_no_tree_overrides_the_config_file(world, options):
     assert [finding[:2] for finding in found] == [("unknown-key", "error"), ("unmet-expectation", "error")]
 
 
-@pytest.mark.parametrize("files", [{}, {"corp.toml": "ignore = ["}])
+@pytest.mark.parametrize("files", [{}, {"corp.toml": "ignore = ["}, {"corp.toml": '[severity]\ndead-rule = "Error"'}])
 def test_a_config_file_that_cannot_be_used_stops_the_run(world, files):
     world.write(files)
     assert world.run("check", "--config", "corp.toml").code == 2

@@ -55,7 +55,12 @@ def pairs_with_base(path: str | None, base: str, host: Host, options: Options, d
     paths = [path] if path else []
     earlier = base_disk(base, paths, host, disk)
     targets = targets_with_base(paths, host, disk, earlier)
-    setups = [setup for target in targets for setup in setups_of(target, options._replace(base=earlier), disk)]
+    setups = [
+        setup
+        for target in targets
+        if not target.is_policy
+        for setup in setups_of(target, options._replace(base=earlier), disk)
+    ]
     return [(watch(setup.replace(disk=earlier)), watch(setup)) for setup in setups]
 
 

@@ -42,7 +42,9 @@ def invocation_at(path: str | None, host: Host, disk: Disk) -> Invocation:
     if path is None:
         return here(host, disk).invocations[0]
     place = disk.real(host.locate(path, disk))
-    found = [target.invocations[0] for target in find_targets([path], host, disk) if not target.limited]
+    found = [
+        target.invocations[0] for target in find_targets([path], host, disk) if not (target.limited or target.is_policy)
+    ]
     if not found:
         raise CannotRunError(f"{path}: no Codex configuration here (looked for `.codex` folders and AGENTS.md)")
     homes = [invocation for invocation in found if invocation.cwd is None]

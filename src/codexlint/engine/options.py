@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from codexlint.codex.config.schema import mismatches
 from codexlint.codex.disk import Disk
 from codexlint.engine.version import Version
 from codexlint.errors import CannotRunError
 from codexlint.registry import NOT_CHECKED
+from codexlint.settings import SCHEMA
 from codexlint.syntax.toml import parse_toml
+from codexlint.wording import dotted
 
 
 class Options(NamedTuple):
@@ -32,4 +35,9 @@ def usable_config(path: str, disk: Disk) -> str:
         raise CannotRunError(f"--config {path}: no such file")
     if document.errors:
         raise CannotRunError(f"--config {path}: line {document.errors[0].span.line}: {document.errors[0].message}")
+    if found := next(mismatches(document.root, SCHEMA), None):
+        problem = (
+            "is no setting of codexlint" if found.kind == "unknown" else "has a value that codexlint does not take"
+        )
+        raise CannotRunError(f"--config {path}: line {found.node.place.line}: `{dotted(found.path)}` {problem}")
     return path

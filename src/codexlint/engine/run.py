@@ -82,10 +82,20 @@ def startup_errors(setup: Setup, crashes: list[str]) -> list[Finding]:
 def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool) -> Result:
     """Each target has a disk of its own, which tells what it read. A large run keeps only what its targets share."""
     disk = shared.with_overlay({})
-    result = _check_target(target, options._replace(base=options.base and options.base.with_overlay({})), disk)
+    check = _check_policy if target.is_policy else _check_target
+    result = check(target, options._replace(base=options.base and options.base.with_overlay({})), disk)
     shared.sources.update(item for item in disk.sources.items() if keeps_all or item[0] not in result.files)
     shared.looked_at.update(disk.looked_at if keeps_all else ())
     return result
+
+
+def _check_policy(target: Target, options: Options, disk: Disk) -> Result:
+    crashes: list[str] = []
+    [setup] = setups_of(target, options, disk)
+    found = without_consequences(run_checks(setup, lambda check_id: check_id not in options.ignore, crashes))
+    lost = (one for one in found if one.effect in ("fatal", "dropped") and one.severity == "error")
+    shown = [redact(one._replace(fix=None, other_fixes=()), setup) for one in lost]
+    return Result(shown, [], set(), crashes=tuple(crashes))
 
 
 def _check_target(target: Target, options: Options, disk: Disk) -> Result:
@@ -210,9 +220,8 @@ def _folders_read(setup: Setup, target: Target, options: Options) -> Iterator[Re
     layers = [layer for layer in layers if target.limited != (layer.folder, ())]
     for layer in layers:
         role = "copy of a home" if layer.kind == "home" and invocation.is_copy else layer.kind
-        is_policy_check = layer.kind == "system" and target.limited is not None and invocation.cwd is None
         if layer.kind != "system" or disk.entries(layer.folder):
-            yield Read(layer.folder, role, is_policy_check or not setup.in_scope(layer.folder), version)
+            yield Read(layer.folder, role, not setup.in_scope(layer.folder), version)
     if invocation.requirements_file:
         yield Read(os.path.dirname(invocation.requirements_file), "system", False, version)
     if invocation.cwd and not any(layer.kind == "project" and setup.in_scope(layer.folder) for layer in layers):

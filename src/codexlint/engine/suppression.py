@@ -56,8 +56,6 @@ class Suppressor:
     def _trees_decide(self, finding: Finding) -> bool:
         if finding.check == NOT_CHECKED and finding.severity == "error":
             return False
-        if finding.effect == "fatal" and is_within(finding.span.path, self._setup.invocation.system_dir):
-            return False
         if self._policy is None:
             return True
         root = self._policy.document.root

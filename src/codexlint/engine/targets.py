@@ -29,6 +29,7 @@ class Target(NamedTuple):
     only: str | None = None  # show findings in this file or folder alone
     context: tuple[str, ...] = ()  # folders that shape the tree, but are not themselves being checked
     limited: tuple[str, tuple[Effect, ...]] | None = None  # a folder, and the only effects that are reported in it
+    is_policy: bool = False  # only whether Codex accepts the system folder is asked, and nothing suppresses the answer
 
 
 def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: bool = False) -> list[Target]:
@@ -54,7 +55,7 @@ def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: 
         if any(is_within(error.span.path, place) for place in places):
             disk.report_unchecked(error)
     if targets and look.entries(host.system_dir) and all(host.system_dir in target.context for target in targets):
-        targets.append(_broken_policy(host, look))
+        targets.append(_policy_around(host, look))
     return list(dict.fromkeys(targets))
 
 
@@ -218,10 +219,10 @@ def _project(folder: str, host: Host, disk: Disk) -> Target:
     return Target((start,), context=(*host.own_folders, *outer))
 
 
-def _broken_policy(host: Host, disk: Disk) -> Target:
+def _policy_around(host: Host, disk: Disk) -> Target:
     """The system folder is only context to a project, but nothing passes under a policy that Codex refuses."""
     others = tuple(folder for folder in host.own_folders if folder != host.system_dir)
-    return Target((host.invocation(disk),), context=others, limited=(host.system_dir, ("fatal", "dropped")))
+    return Target((host.invocation(disk),), context=others, is_policy=True)
 
 
 def _loose_file(path: str, host: Host, disk: Disk) -> list[Target]:
