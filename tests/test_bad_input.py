@@ -61,9 +61,9 @@ def test_hundreds_of_ordinary_matchers_are_all_judged(world):
     assert [finding["effect"] for finding in world.findings(only="hook-matcher")] == ["dropped"]
 
 
-def test_a_fault_in_a_huge_table_keeps_its_advice(world):
-    world.write({CONFIG: "[features]\nmemores = true\n" + "".join(f"x{n} = true\n" for n in range(2000))})
-    assert world.findings(only="unknown-feature")[0]["help"] == "did you mean `memories`?"
+def test_every_fault_in_a_huge_table_is_reported(world):
+    world.write({CONFIG: "[features]\n" + "".join(f"x{n} = true\n" for n in range(2000))})
+    assert len(world.findings(only="unknown-feature")) == 2000
 
 
 def test_a_folder_of_runaway_rules_files_is_cut_short(world):
