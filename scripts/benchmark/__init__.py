@@ -1,1 +1,1 @@
-"""Time codexlint and agnix in turn on generated trees: `python -m scripts.benchmark --help`."""
+"""Time codexlint and agnix in turn on generated and real trees: `python -m scripts.benchmark --help`."""
