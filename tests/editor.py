@@ -3,6 +3,7 @@
 import re
 import sys
 
+import pytest_asyncio
 from lsprotocol import types as lsp
 from pytest_lsp import ClientServerConfig, client_capabilities
 
@@ -62,10 +63,21 @@ class Editor:
         params = lsp.HoverParams(self._document(name), lsp.Position(line, character))
         return await self.client.text_document_hover_async(params)
 
-    async def actions(self, name, only=None, lines=(0, 999)):
+    async def ask(self, method, name, marked):
+        """Type a text, and make a request at the `|` in it."""
+        before, after = self.world.fill(marked).split("|")
+        await (self.change if name in self.texts else self.open)(name, before + after)
+        codec, width = self._units
+        position = lsp.Position(before.count("\n"), len(before.rpartition("\n")[2].encode(codec)) // width)
+        params = getattr(lsp, f"{method.title()}Params")(self._document(name), position)
+        return await self.client.protocol.send_request_async(f"textDocument/{method}", params)
+
+    async def actions(self, name, only=None, lines=(0, 999), *, ignoring=False):
+        """Those that fix a finding, or else those that ignore one."""
         place = lsp.Range(lsp.Position(lines[0], 0), lsp.Position(lines[1], 999))
         params = lsp.CodeActionParams(self._document(name), place, lsp.CodeActionContext([], only))
-        return list(await self.client.text_document_code_action_async(params) or ())
+        offered = await self.client.text_document_code_action_async(params) or ()
+        return [action for action in offered if action.title.startswith("Ignore") == ignoring]
 
     def diagnostics(self, name):
         """All but the note that every home without rules gets."""
@@ -77,10 +89,14 @@ class Editor:
         return [(one.code, text[slice(*self._offsets(text, one.range))]) for one in self.diagnostics(name)]
 
     def edited(self, name, action):
-        """The buffer as an action would leave it."""
-        text = self.texts[name]
-        ((uri, edits),) = action.edit.changes.items()
-        assert uri == self.uri(name)
+        """A file as an action would leave it."""
+        if action.edit.changes:
+            return self.with_edits(name, action.edit.changes[self.uri(name)])
+        edits = {one.text_document.uri: one.edits for one in action.edit.document_changes if hasattr(one, "edits")}
+        return self.with_edits(name, edits[self.uri(name)])
+
+    def with_edits(self, name, edits):
+        text = self.texts.get(name, "")
         pieces, done = [], 0
         for edit in edits:
             start, end = self._offsets(text, edit.range)
@@ -96,10 +112,21 @@ class Editor:
     def _document(self, name):
         return lsp.TextDocumentIdentifier(self.uri(name))
 
+    @property
+    def _units(self):
+        return ("utf-8", 1) if self.encoding == "utf-8" else ("utf-16-le", 2)
+
     def _offsets(self, text, place):
-        codec, width = ("utf-8", 1) if self.encoding == "utf-8" else ("utf-16-le", 2)
+        codec, width = self._units
         starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
         return [
             starts[at.line] + len(text[starts[at.line] :].encode(codec)[: at.character * width].decode(codec))
             for at in (place.start, place.end)
         ]
+
+
+@pytest_asyncio.fixture
+async def editor(world):
+    made = Editor(world)
+    yield made
+    await made.stop()

@@ -1,11 +1,13 @@
 """The language server, through the protocol. A server takes a while to start, so each test tells a whole story."""
 
+import asyncio
+
 import pytest
-import pytest_asyncio
 from lsprotocol import types as lsp
 
 from codexlint import catalogue
-from tests.editor import NEOVIM, VS_CODE, Editor
+from tests.editor import NEOVIM, VS_CODE
+from tests.editor import editor as editor
 from tests.support import AGENT, TRUST, hooks_json, rule
 
 pytestmark = pytest.mark.asyncio
@@ -18,13 +20,6 @@ SETTING = "hide_agent_reasoning = true\n"
 MISPLACED = [("misplaced-key", "hide_agent_reasoning")]
 TYPO = "hide_agent_reasonin = true\n"
 SECRET = "ghp_" + "a1B2" * 9
-
-
-@pytest_asyncio.fixture
-async def editor(world):
-    made = Editor(world)
-    yield made
-    await made.stop()
 
 
 async def test_open_change_save_and_close(world, editor):
@@ -100,7 +95,7 @@ async def test_a_file_that_the_tree_refers_to(world, editor):
 
 
 async def test_other_files_get_no_word(world, editor):
-    world.write({CONFIG: SERVER + SETTING, ".codex/config.toml": SERVER + SETTING})
+    world.write({CONFIG: SERVER + SETTING, ".codex/config.toml": SERVER + SETTING, "~/.codex/worktrees/1/app/.git": ""})
     await editor.start()
     for name in ("Cargo.toml", "config.toml", "hooks.json", "99-udev.rules", "~/.codex/worktrees/1/app/package.json"):
         await editor.open(name, "{ = broken")
@@ -126,19 +121,20 @@ async def test_half_typed_files(world, editor):
         await editor.open(name)
         for length in range(len(text)):
             await editor.change(name, text[:length])
-            await editor.actions(name)
+            await editor.hover(name, 0, length)
+        await editor.actions(name)
     await editor.change(CONFIG, 'model = "gpt\n' + SERVER + SETTING)
     assert [check for check, _ in editor.marks(CONFIG)] == ["syntax-error", "misplaced-key"]
 
 
-async def test_hover(world, editor):
-    world.write({".codex/config.toml": SERVER + SETTING})
+async def test_hover_on_a_finding(world, editor):
+    world.write({CONFIG: TRUST, ".codex/config.toml": SERVER + SETTING})
     await editor.start()
     await editor.open(".codex/config.toml")
     hover = await editor.hover(".codex/config.toml", 2, 5)
     assert hover.contents == lsp.MarkupContent(lsp.MarkupKind.Markdown, catalogue.page("misplaced-key"))
     assert hover.range == lsp.Range(lsp.Position(2, 0), lsp.Position(2, 20))
-    assert await editor.hover(".codex/config.toml", 1, 5) is None
+    assert await editor.hover(".codex/config.toml", 3, 0) is None
 
 
 async def test_quick_fixes_and_fix_all(world, editor):
@@ -169,6 +165,9 @@ async def test_a_plain_client_and_the_options(world, editor):
     await editor.open(CONFIG)
     assert editor.marks(CONFIG) == MISPLACED
     assert await editor.actions(CONFIG) == []
+    for line in (2, 3):  # a key, and a finding's page
+        contents = (await editor.hover(CONFIG, line, 1)).contents
+        assert (contents.kind, "`" in contents.value, "## " in contents.value) == ("plaintext", False, False)
 
 
 @pytest.mark.parametrize(("client", "encoding", "column"), [(VS_CODE, "utf-16", 45), (NEOVIM, "utf-8", 48)])
@@ -237,3 +236,64 @@ async def test_a_file_opened_through_a_link(world, editor, link, target, opened)
     quick, fix_all = await editor.actions(opened)
     assert editor.edited(opened, quick) == editor.edited(opened, fix_all)
     assert editor.edited(opened, quick).split() == (SETTING + SERVER).split()
+
+
+async def test_a_fix_across_files(world, editor):
+    world.write({CONFIG: '[profiles.work]\nmodel_verbosity = "low"\n'})
+    await editor.start()
+    await editor.open(CONFIG)
+    (move,) = await editor.actions(CONFIG, ["quickfix"])
+    assert move.edit.document_changes[0] == lsp.CreateFile(editor.uri("~/.codex/work.config.toml"))
+    assert editor.edited("~/.codex/work.config.toml", move) == 'model_verbosity = "low"\n'
+    assert editor.edited(CONFIG, move).strip() == ""
+
+
+async def test_ignoring_a_finding(world, editor):
+    world.write({CONFIG: SERVER + SETTING, HOOKS: hooks_json("echo one"), ".codex/config.toml": SERVER + SETTING})
+    await editor.start()
+    await editor.open(CONFIG)
+    (by_comment,) = await editor.actions(CONFIG, lines=(2, 2), ignoring=True)
+    assert editor.edited(CONFIG, by_comment) == SERVER + "# codexlint: ignore[misplaced-key]\n" + SETTING
+    assert not by_comment.is_preferred
+
+    await editor.open(HOOKS)
+    (by_settings,) = await editor.actions(HOOKS, ignoring=True)
+    await editor.open("~/.codex/codexlint.toml", editor.edited("~/.codex/codexlint.toml", by_settings))
+    assert editor.marks(HOOKS) == []
+
+    await editor.open(".codex/config.toml")  # not trusted, so its comments would not count
+    assert await editor.actions(".codex/config.toml", lines=(2, 2), ignoring=True) == []
+
+
+async def test_a_change_on_disk_is_noticed(world, editor):
+    world.write({CONFIG: SERVER})
+    await editor.start()
+    await editor.open(CONFIG)
+    for text, marks in ((rule("allow", "bash"), [("overbroad-allow", '"bash"')]), (rule("prompt", "bash"), [])):
+        world.write({RULES: text})
+        async with asyncio.timeout(30):
+            while editor.uri(RULES) not in editor.client.diagnostics or editor.marks(RULES) != marks:
+                await editor.client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+
+
+async def test_the_old_spelling_of_a_uri_is_cleared_first(world, editor):
+    """As with `c:` and `C:`, the editor takes both for one file, and keeps what it hears last."""
+    world.write({CONFIG: SERVER, RULES: rule("allow", "bash")})
+    await editor.start()
+    await editor.open(CONFIG)
+    editor.client.diagnostics.clear()
+    respelt = editor.uri(RULES).replace("default", "%64efault")
+    item = lsp.TextDocumentItem(respelt, "", 1, world.read(RULES))
+    editor.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
+    await editor.hover(CONFIG, 0, 0)
+    assert [(uri, bool(found)) for uri, found in editor.client.diagnostics.items()] == [
+        (editor.uri(RULES), False),
+        (respelt, True),
+    ]
+
+
+async def test_an_encoding_that_the_editor_hides(world, editor):
+    world.write({"AGENTS.md": "Be brief.\n".encode("utf-16")})
+    await editor.start()
+    await editor.open("AGENTS.md", "Be brief.\n")
+    assert editor.marks("AGENTS.md") == [("instructions-encoding", "")]

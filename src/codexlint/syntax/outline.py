@@ -1,4 +1,4 @@
-"""The key path of each word in TOML, JSON or Starlark, also in text that is half typed and does not parse."""
+"""The key path of each word in TOML, JSON, Starlark or YAML, also in half-typed text that does not parse."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from codexlint.syntax.source import MAX_NESTING, Source, Span
 from codexlint.syntax.tree import KeyPath
 
-Language = Literal["toml", "json", "starlark"]
+Language = Literal["toml", "json", "starlark", "yaml"]
 
 _TOKEN = re.compile(
     r"""
@@ -18,6 +18,9 @@ _TOKEN = re.compile(
     | (?P<bare>    [^\s\ufeff\[\]{}(),:="'\#]+ )
     """,
     re.VERBOSE | re.DOTALL,
+)
+_YAML_LINE = re.compile(
+    r"(?m)^\ufeff? *(?P<dash>- +)?(?P<key>[^\s:#]+)(?: *:(?: +(?P<value>[^\s#](?:[^\r\n#]*[^\s#])?))?)?"
 )
 _CARET = "\0"  # stands in at the cursor, so that there is a word there even before its first letter is typed
 
@@ -33,6 +36,7 @@ class Word(NamedTuple):
 
 
 class Cursor(NamedTuple):
+    offset: int
     word: Word  # empty if nothing is typed yet
     siblings: dict[str, str]  # the other keys of the same table or call, each with its value if that is a scalar
 
@@ -40,10 +44,12 @@ class Cursor(NamedTuple):
 def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
     """None within a comment."""
     marked = Source(source.path, source.text[:offset] + _CARET + source.text[offset:])
-    words = list(_Scanner(marked, language).words())
+    words = list(_yaml_words(marked) if language == "yaml" else _Scanner(marked, language).words())
     word = next((word for word in words if word.span.start <= offset < word.span.end), None)
     if word is None:
         return None
+    if word.span.text == _CARET and source.text.startswith(('"', "'"), offset):  # on a string's opening quote
+        return cursor_at(source, offset + 1, language)
     siblings = {
         str(other.path[-1]): other.text if other.kind == "value" else ""
         for other in words
@@ -51,7 +57,7 @@ def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
     }
     path = tuple(step.replace(_CARET, "") if isinstance(step, str) else step for step in word.path)
     span = source.span(word.span.start, word.span.end - 1)
-    return Cursor(word._replace(path=path, span=span, text=word.text.replace(_CARET, "")), siblings)
+    return Cursor(offset, word._replace(path=path, span=span, text=word.text.replace(_CARET, "")), siblings)
 
 
 class _Scope:
@@ -139,6 +145,24 @@ class _Scanner:
         if self._source.text.startswith("[[", header.start):
             self._array_lengths[header.key] = self._array_lengths.get(header.key, 0) + 1
         self._scopes = [_Scope("table", self._entered(header), header.start)]
+
+
+def _yaml_words(source: Source) -> Iterator[Word]:
+    """The block style only. Each item of a list counts as its first."""
+    around: list[tuple[int, KeyPath, int]] = [(-1, (), 0)]  # the column, path and start of each open key or item
+    for line in _YAML_LINE.finditer(source.text):
+        column = source.position(line.start("key"))[1]
+        outer = column - 1 if line["dash"] else column
+        while around[-1][0] >= outer or len(around) > MAX_NESTING:
+            around.pop()
+        if line["dash"]:
+            around.append((outer, (*around[-1][1], 0), line.start()))
+        _, parent, scope = around[-1]
+        path = (*parent, _unquoted(line["key"]))
+        yield Word("key", path, source.span(*line.span("key")), str(path[-1]), scope)
+        if line["value"]:
+            yield Word("value", path, source.span(*line.span("value")), _unquoted(line["value"]), scope)
+        around.append((column, path, line.start()))
 
 
 def _between_dots(span: Span) -> list[Span]:

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.analysis.invisible_text import InvisibleText, invisible_text
 from codexlint.codex.agents import agent_files
 from codexlint.codex.instructions import instructions, linked_files
 from codexlint.codex.setup import Setup
-from codexlint.codex.skills import FILE_NAME, skills
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.registry import check
@@ -52,10 +52,9 @@ def instructions_outside(setup: Setup) -> Iterator[Finding]:
 
 
 def _markdown_files(setup: Setup) -> Iterator[Source]:
-    skills(setup)
     sources = [file.source for file in instructions(setup).files]
-    sources += [source for path, source in setup.disk.sources.items() if os.path.basename(path) == FILE_NAME]
-    return (source for source in sources if setup.in_scope(source.path))
+    skills = [setup.disk.sources.get(file.path) for found in checked_skills(setup) for file in found.files]
+    return (source for source in (*sources, *skills) if source and setup.in_scope(source.path))
 
 
 def _invisible(found: InvisibleText) -> Finding:

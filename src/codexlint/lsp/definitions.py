@@ -1,0 +1,56 @@
+"""The names that a value can refer to, and where each is defined."""
+
+import os
+
+from codexlint.codex.config.constraints import REQUIRED_FILES
+from codexlint.codex.config.layers import PROFILE_SUFFIX, profile_names
+from codexlint.codex.paths import resolve
+from codexlint.codex.setup import Setup
+from codexlint.lsp.formats import CONFIG
+from codexlint.lsp.position import Position
+from codexlint.syntax.source import Source, Span
+
+_REFERENCES = {  # a key, and the table whose names it takes
+    "default_permissions": "permissions",
+    "hooks.*.hooks.server": "mcp_servers",
+    "model_provider": "model_providers",
+    "oss_provider": "model_providers",
+    "permissions.*.extends": "permissions",
+    "profile": "profiles",
+    "profiles.*.model_provider": "model_providers",
+}
+_FILE_SETTINGS = (*REQUIRED_FILES, "agents.*.config_file", "skills.config.path")
+
+
+def defined_names(pattern: str, setup: Setup) -> dict[str, list[Span]]:
+    """The user's own names that a key may take, each with its definitions, highest layer first."""
+    names: dict[str, list[Span]] = {}
+    if table := _REFERENCES.get(pattern):
+        for layer in reversed(setup.layers):
+            for name, node in layer.settings.table_at(table).items():
+                names.setdefault(name, []).append(node.place)
+    if pattern == "profile" and (home := setup.invocation.codex_home):
+        for name in profile_names(home, setup.disk):
+            names.setdefault(name, []).append(Source(os.path.join(home, name + PROFILE_SUFFIX)).span())
+    return names
+
+
+def definitions(position: Position) -> list[Span]:
+    """For a value, what it names. For a key, the same key in the other layers."""
+    word, setup = position.word, position.setup
+    key = position.key(word.path)
+    if key is None:
+        return []
+    if word.kind != "value":
+        return _in_other_layers(position) if position.format is CONFIG else []
+    if key.pattern in _FILE_SETTINGS:
+        path = resolve(word.text, os.path.dirname(word.span.path), setup.invocation.user_home, setup.release.platform)
+        return [Source(path).span()] if setup.disk.is_file(path) else []
+    return defined_names(key.pattern, setup).get(word.text, [])
+
+
+def _in_other_layers(position: Position) -> list[Span]:
+    word = position.word
+    nodes = (layer.settings.get(*word.path) for setup in position.setups for layer in reversed(setup.layers))
+    places = (node.place for node in nodes if node and node.span.source.is_file and node.span.path != word.span.path)
+    return list(dict.fromkeys(places))

@@ -1,0 +1,117 @@
+"""The open files, and the findings in their trees. Nothing here knows the protocol."""
+
+from collections.abc import Iterable, Iterator
+
+from codexlint.codex.disk import Disk
+from codexlint.codex.setup import Setup
+from codexlint.engine.checking import run_checks
+from codexlint.engine.fixing import plan
+from codexlint.engine.host import Host
+from codexlint.engine.loading import setups_of
+from codexlint.engine.options import Options
+from codexlint.engine.result import Result
+from codexlint.engine.run import check_all
+from codexlint.engine.targets import Target, here
+from codexlint.finding import Finding
+from codexlint.fixes.applying import Change, apply, with_changes
+from codexlint.fixes.ignoring import ignore
+from codexlint.fixes.model import Fix
+from codexlint.fixes.trial import Tree, Trial
+from codexlint.lsp.buffers import Buffer, open_buffer
+from codexlint.syntax.source import Source
+
+Stamp = tuple[int, int, int] | None
+
+
+class Session:
+    def __init__(self, host: Host, options: Options) -> None:
+        self._host = host
+        self._options = options
+        self._texts: dict[str, str] = {}  # by URI
+        self._disk = Disk()
+        self._stamps: dict[str, Stamp] = {}
+        self.buffers: dict[str, Buffer] = {}
+        self.result = Result([], [], set())
+
+    def open(self, uri: str, path: str, text: str) -> None:
+        """Also after a save, which may have changed what the file is to Codex."""
+        if buffer := open_buffer(path, self._host):
+            self.buffers[uri] = buffer
+            self.edit(uri, text)
+
+    def edit(self, uri: str, text: str) -> None:
+        if uri in self.buffers:
+            self._texts[uri] = text.encode(errors="replace").decode()  # half of an emoji can be sent, but not saved
+
+    def close(self, uri: str) -> None:
+        self.buffers.pop(uri, None)
+        self._texts.pop(uri, None)
+
+    def is_checked(self, uri: str) -> bool:
+        buffer = self.buffers.get(uri)
+        return buffer is not None and (buffer.tree is not None or buffer.path in self.result.files)
+
+    def check(self) -> None:
+        """Only the latest text of each file is kept, and only a changed one is parsed again."""
+        self._disk = Disk(self._overlay(), earlier=self._disk)
+        self.result = check_all(self._trees(), self._options, self._disk)
+        # A stamp from before the check stays, or a file that was written during it would go unnoticed.
+        looked_at = self._disk.looked_at - self._disk.overlay.keys()
+        self._stamps = _stamps(looked_at - self._stamps.keys()) | {
+            path: stamp for path, stamp in self._stamps.items() if path in looked_at
+        }
+
+    def poll(self) -> bool:
+        """Whether anything that the last check looked at has changed on disk since the last poll."""
+        before, self._stamps = self._stamps, _stamps(self._stamps)
+        return before != self._stamps
+
+    def findings_in(self, uri: str) -> list[Finding]:
+        buffer = self.buffers.get(uri)
+        return [finding for finding in self.result.findings if buffer and finding.span.path == buffer.path]
+
+    def source(self, uri: str) -> Source:
+        """A file's text as the editor shows it."""
+        return Source(self.buffers[uri].path, self._texts[uri])
+
+    def setups_for(self, uri: str) -> list[Setup]:
+        """Those of a file's own tree, then of the other open trees, then of the editor's working folder."""
+        disk = self._disk.with_overlay(self._overlay())
+        trees = dict.fromkeys([self.buffers[uri].tree, *self._trees(), here(self._host, disk)])
+        return [setup for tree in trees if tree for setup in setups_of(tree, self._options, disk)]
+
+    def quick_fixes(self, uri: str, findings: list[Finding]) -> Iterator[tuple[Finding, Fix]]:
+        """The fixes that verification lets through, then the suppressions that take effect."""
+        if not findings:
+            return
+        tree = Tree(setups_of(self.buffers[uri].tree or self._trees()[0], self._options, self._disk), run_checks)
+        for finding in findings:
+            fixes = filter(None, (finding.fix, *finding.other_fixes))
+            yield from ((finding, fix) for fix in fixes if fix.is_safe or not Trial(tree, [fix]).refusal())
+        for finding in findings:
+            if (suppression := ignore(finding, tree.setups[-1])) and self._takes_effect(suppression):
+                yield finding, suppression._replace(unsafe="")
+
+    def safe_changes(self, uri: str) -> list[Change]:
+        """What `--fix` would do about the findings in one file."""
+        trees = [tree._replace(only=self.buffers[uri].path) for tree in self._trees()]
+        return plan(trees, self._options, self._disk, unsafe=False)
+
+    def _takes_effect(self, suppression: Fix) -> bool:
+        """It may not: the ignores of a project count only once it is trusted."""
+        after = check_all(self._trees(), self._options, with_changes(self._disk, apply([suppression]) or []))
+        return after.suppressed > self.result.suppressed
+
+    def _trees(self) -> list[Target]:
+        return list(dict.fromkeys(buffer.tree for buffer in self.buffers.values() if buffer.tree))
+
+    def _overlay(self) -> dict[str, str]:
+        return {buffer.path: buffer.as_saved(self._texts[uri]) for uri, buffer in self.buffers.items()}
+
+
+def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
+    disk = Disk()
+    statuses = {path: disk.status(path) for path in paths}
+    return {
+        path: status and (status.st_mtime_ns, status.st_ctime_ns, status.st_size) for path, status in statuses.items()
+    }
