@@ -73,6 +73,9 @@ def test_a_script_in_a_copy_of_a_home(world, stored, expected):
     [
         (ASK, {}, "line 1 of `~/guard.sh` answers `ask`"),
         ('decide() { jq -n "{permissionDecision: $1}"; }\ndecide "ask"\n', {}, "line 2 of `~/guard.sh` answers `ask`"),
+        (ASK.replace("ask", "allow"), {}, "line 1 of `~/guard.sh` answers `allow`"),
+        (ASK.replace("ask", "deny"), {}, "line 1 of `~/guard.sh` prints an answer that Codex rejects"),
+        ("""echo '{"decision": "block", "reason": "no"}'""", {}, None),
         (f"# {ASK}", {}, None),
         (ASK, {"onFailure": "block"}, None),
         (f'[ "$AGENT" = codex ] || {ASK}', {}, None),

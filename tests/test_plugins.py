@@ -32,7 +32,7 @@ def below(folder, files):
 
 GOOD = {
     **manifest(version="1.0.0", author=1, skills="skills/", interface={"logo": "./logo.png"}),
-    **server(command="node", args=["./server.js", "Bearer ${TOKEN}"], cwd=".", type="stdio", note=None),
+    **server(command="sh", args=["./server.js", "Bearer ${TOKEN}"], cwd=".", type="stdio", note=None),
     "server.js": "",
     "skills/a/SKILL.md": SKILL,
     "hooks/hooks.json": hooks_json("sh '${CLAUDE_PLUGIN_ROOT}/guard.sh' $PLUGIN_DATA", event="Stop", matcher=""),
@@ -57,10 +57,12 @@ FAULTS = [
     (server(command="a", args="-v"), "invalid-plugin-server", '"-v"'),
     (server(command="a", url="https://a.example"), "invalid-plugin-server", '"url"'),
     (server(command="${CLAUDE_PLUGIN_ROOT}/a"), "invalid-plugin-server", '"${CLAUDE_PLUGIN_ROOT}/a"'),
-    (server(command="a", env={"KEY": "${KEY}"}), "invalid-plugin-server", '"${KEY}"'),
-    (server(command="a", disabled=True), "invalid-plugin-server", '"disabled"'),
+    (server(command="sh", env={"KEY": "${KEY}"}), "invalid-plugin-server", '"${KEY}"'),
+    (server(command="sh", disabled=True), "invalid-plugin-server", '"disabled"'),
     (server(url="https://a.example", headers={"A": "b"}), "invalid-plugin-server", '"headers"'),
     (server(command="node", args=["a.js"]) | {"a.js": ""}, "invalid-plugin-server", '"a.js"'),
+    (server(command="sh", args=["-c", "$CLAUDE_PLUGIN_ROOT/a"]), "invalid-plugin-server", '"$CLAUDE_PLUGIN_ROOT/a"'),
+    (server(command="uv", args=["--directory", "./a"]) | {"a/b": ""}, "invalid-plugin-server", '"./a"'),
     (PORTABLE | {"mcp.json": '{"mcpServers": {}}'}, "invalid-plugin-server", "{"),
     ({"skills/a/SKILL.md": "---\nname: a\n---\n"}, "skill-dropped", "---"),
     ({"hooks/hooks.json": hooks_json("${CODEX_PLUGIN_ROOT}/a.sh")}, "hook-cannot-run", "CODEX_PLUGIN_ROOT"),
@@ -177,6 +179,20 @@ def test_a_project_installs_its_own_plugin(world):
     assert {check for check, _ in reported(world, ".")} == {"project-runs-code"}
     world.write({"~/.codex/config.toml": TRUST})
     assert world.findings(only="plugin-not-loaded") == []
+
+
+def test_only_an_installed_plugins_program_must_be_here(world):
+    ship(world, server(command="no-such-program"))
+    assert reported(world, ".") == []
+    install(world, server(command="./gone", cwd="."))
+    assert reported(world) == [("invalid-plugin-server", '"./gone"')]
+
+
+def test_a_plugins_skill_is_turned_off_by_its_full_name(world):
+    install(world, GOOD, f'{ENABLED}[[skills.config]]\nname = "a"\nenabled = false\n')
+    assert reported(world) == [("skill-config-ignored", '"a"')]
+    assert reported(world, "--fix", "--unsafe-fixes") == []
+    assert 'name = "kit:a"' in world.read("~/.codex/config.toml")
 
 
 def test_a_shipped_hook_is_not_in_force(world):

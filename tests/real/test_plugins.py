@@ -18,10 +18,11 @@ from tests.support import cli, hooks_json
 
 CASES = int(os.environ.get("CODEXLINT_PLUGINS", "80"))
 SEED = int(os.environ.get("CODEXLINT_SEED", "1"))
-ODD = [None, 1, True, "x", [], ["x"], {}]
+ODD = [None, 1, True, "x", ["x"], {}]
 INLINE_HOOKS = json.loads(hooks_json("inline"))
 PARTS = {
     "skills": [
+        [],
         "./more",
         "./more/",
         "more",

@@ -1,5 +1,6 @@
-"""Signs, in the text of a hook's script, that it expects something of Codex that only Claude Code does."""
+"""Signs, in the text of a hook's script, that it gives an answer or reads an input that Codex does not have."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -7,56 +8,79 @@ from typing import Literal, NamedTuple
 from codexlint.analysis.hook_commands import resolve_command
 from codexlint.codex.hooks.declared import Hook
 from codexlint.codex.hooks.matchers import selects_all
+from codexlint.codex.hooks.output import read_output
 from codexlint.codex.setup import Setup
 
+Kind = Literal["ask", "allow", "malformed", "file_path"]
+
+_LONGEST_LINE = 2000  # a longer one is bundled code, which tells nothing
 _COMMENT = r"\s*(?:#|//|/?\*)"
 _ASK = r"""["']ask\\?["']"""
-_ALL_DECISIONS = r"(?=.*\ballow\b)(?=.*\bdeny\b)"  # a type or a list of names, not an answer
-_TESTS_FOR_CODEX = r"(?i)is_?codex|turn_id|(?:==|===|!=|\s=)\s*[\"']?codex\b|^\s*codex\)"
-_READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|patch"
+_ALLOW = r"""permissionDecision[\\"']*\s*[:=]\s*\\?["']allow\b"""
+_NAMES_DECISIONS = r"(?=.*\ballow\b)(?=.*\bdeny\b)"  # a type or a list of names, not an answer
+_PRINTED_JSON = r"""(?<![(`])\b(?:echo|printf '%s(?:\\n)?') '(\{[^']*\})'\s*(?:$|;|&&|\|\|)"""
+_TESTS_FOR_CODEX = r"(?im)is_?codex|turn_id|(?:==|!=|\s=)\s*[\"']?codex\b|^[ \t]*codex\)"
+_READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|(?<![a-z])patch"
 _READS_COMMAND = r"""[."']command\b"""
 _DENIES = r"""exit\W{1,2}2\b|return 2\b|["'](?:deny|block)\\?["']"""
 
 
-class Expectation(NamedTuple):
-    kind: Literal["ask", "file_path"]
+class Mismatch(NamedTuple):
+    kind: Kind
     script: str | None  # None for the command line itself
     line: int
+    reason: str = ""  # why an answer is malformed
 
 
-def unmet_expectations(hook: Hook, setup: Setup) -> Iterator[Expectation]:
-    """A script that shows any sign of knowing the difference is left alone."""
-    can_ask = hook.event.name == "PreToolUse" and not hook.is_async and not hook.blocks_on_failure(setup.release)
+def script_mismatches(hook: Hook, setup: Setup) -> Iterator[Mismatch]:
+    """The first of each kind in each script. One that shows any sign of knowing about Codex is left alone."""
+    decides = hook.event.name == "PreToolUse" and not hook.is_async
     sees_edits = hook.event.subject == "tool" and hook.group.selects("apply_patch")
-    if hook.command is None or hook.skip or not (can_ask or sees_edits):
+    if hook.command is None or hook.skip or not (decides or sees_edits):
         return
     scripts = (path for path in resolve_command(hook, setup).scripts if not _is_off_limits(path, hook, setup))
-    for script in (None, *scripts):
+    for script in (None, *dict.fromkeys(scripts)):
         text = setup.disk.text(script) if script else hook.command.value
-        lines = ["" if re.match(_COMMENT, line) else line for line in text.split("\n")]
+        lines = ["" if len(line) > _LONGEST_LINE or re.match(_COMMENT, line) else line for line in text.splitlines()]
         code = "\n".join(lines)
         if re.search(_TESTS_FOR_CODEX, code):
             continue
-        if can_ask and "permissionDecision" in code:
-            asks = (bool(re.search(_ASK, line)) and not re.match(_ALL_DECISIONS, line) for line in lines)
-            yield from _first("ask", script, asks)
+        found = list(_rejected_answers(script, lines, code)) if decides else []
         if sees_edits and "tool_input" in code and _needs_file_path(code, hook):
-            yield from _first("file_path", script, ("file_path" in line for line in lines))
+            found += [Mismatch("file_path", script, at) for at, line in enumerate(lines, 1) if "file_path" in line]
+        yield from {one.kind: one for one in reversed(found)}.values()
+
+
+def _rejected_answers(script: str | None, lines: list[str], code: str) -> Iterator[Mismatch]:
+    has_decision, rewrites_input = "permissionDecision" in code, "updatedInput" in code
+    for number, line in enumerate(lines, 1):
+        is_answer = has_decision and not re.match(_NAMES_DECISIONS, line)
+        if is_answer and re.search(_ASK, line):
+            yield Mismatch("ask", script, number)
+        elif is_answer and not rewrites_input and re.search(_ALLOW, line):
+            yield Mismatch("allow", script, number)
+        elif (printed := re.search(_PRINTED_JSON, line)) and _is_denial(printed[1]):
+            result = read_output(0, printed[1], "")
+            if result.verdict == "failed":
+                yield Mismatch("malformed", script, number, result.reason)
+
+
+def _is_denial(text: str) -> bool:
+    """Other JSON may be for another event, in a script that serves several."""
+    try:
+        answer = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return "permissionDecision" in text or str(answer.get("decision")).lower() == "deny"
 
 
 def _needs_file_path(code: str, hook: Hook) -> bool:
     # In a hook that also sees the shell, `command` is most likely read for the shell alone.
-    reads_patch = re.search(_READS_PATCHES, code) or (
-        re.search(_READS_COMMAND, code) and not hook.group.selects("Bash")
-    )
+    reads_command = re.search(_READS_COMMAND, code) and not hook.group.selects("Bash")
     only_watches = selects_all(hook.group.matcher) and not re.search(_DENIES, code)
-    return not reads_patch and not only_watches
+    return not (re.search(_READS_PATCHES, code) or reads_command or only_watches)
 
 
 def _is_off_limits(script: str, hook: Hook, setup: Setup) -> bool:
     """A project does not get a file outside itself searched."""
     return (setup.in_project(hook.place.path) or hook.source.is_shipped) and setup.is_foreign(script)
-
-
-def _first(kind: Literal["ask", "file_path"], script: str | None, hits: Iterator[bool]) -> list[Expectation]:
-    return [Expectation(kind, script, number) for number, is_hit in enumerate(hits, 1) if is_hit][:1]

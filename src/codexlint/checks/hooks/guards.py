@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from codexlint.analysis.guards import has_working_guard
-from codexlint.analysis.hook_scripts import unmet_expectations
+from codexlint.analysis.hook_scripts import Kind, script_mismatches
 from codexlint.codex.config.posture import posture
 from codexlint.codex.hooks.declared import Hook, all_hooks
 from codexlint.codex.hooks.trust import shell_guards
@@ -13,10 +13,18 @@ from codexlint.fixes import at_node
 from codexlint.registry import check
 from codexlint.wording import code, short_path
 
-_MISMATCHES = {
+_MISMATCHES: dict[Kind, tuple[str, str]] = {
     "ask": (
-        "answers `ask`, which Codex does not support, so the call runs without a question",
+        "answers `ask`, which Codex does not support, so the call {fate} without a question",
         'answer `deny`, or write a `prefix_rule` with `decision="prompt"`',
+    ),
+    "allow": (
+        "answers `allow`, which Codex counts as a failure, so it shows an error and the call {fate}",
+        "print nothing to let a call pass",
+    ),
+    "malformed": (
+        "prints an answer that Codex rejects, so the call {fate}: {reason}",
+        "correct the JSON, or exit 2 with the reason on stderr",
     ),
     "file_path": (
         "reads `file_path`, which Codex does not send for an edit, so the script sees no file",
@@ -40,10 +48,14 @@ def guard_fails_open(setup: Setup) -> Iterator[Finding]:
 @check("hook-script-mismatch", "warning", security=6.0)
 def hook_script_mismatch(setup: Setup) -> Iterator[Finding]:
     for hook in (hook for hook in all_hooks(setup) if setup.in_scope(hook.place.path)):
-        for kind, script, line in unmet_expectations(hook, setup):
+        blocks = hook.blocks_on_failure(setup.release)
+        for kind, script, line, reason in script_mismatches(hook, setup):
+            if blocks and kind in ("ask", "malformed"):
+                continue  # the call is stopped all the same
             deed, advice = _MISMATCHES[kind]
             subject = f"line {line} of {code(short_path(script, setup))}" if script else "this command"
-            yield Finding(hook.place, "warning", "ignored", f"{subject} {deed}", advice)
+            message = f"{subject} {deed.format(fate='is blocked' if blocks else 'goes on', reason=reason)}"
+            yield Finding(hook.place, "warning", "ignored", message, advice)
 
 
 def _async_guard(hook: Hook, setup: Setup) -> Finding:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from codexlint.analysis.checked_plugins import checked_plugins
+from codexlint.analysis.launching import Launch, launch_problem
 from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.plugins.markers import below
-from codexlint.codex.plugins.servers import PluginServer, ServerFile, server_file
-from codexlint.codex.setup import Setup
+from codexlint.codex.plugins.servers import PluginServer, ServerFile, plugin_servers, server_file
+from codexlint.codex.setup import Setup, derived
 from codexlint.finding import Finding
 from codexlint.fixes import at_node
 from codexlint.registry import check
@@ -19,8 +20,10 @@ _OTHER_TOOLS_KEYS = {
     "headers": ("the server is sent none of them", "use `http_headers`, `env_http_headers` or `bearer_token_env_var`"),
     "disabled": ("the server stays on", 'write `"enabled": false`'),
 }
-_PLUGIN_VARIABLE = r"\$\{(?:CLAUDE_|CODEX_)?PLUGIN_(?:ROOT|DATA)\}"
+_PLUGIN_VARIABLE = r"\$\{?(?:CLAUDE_|CODEX_)?PLUGIN_(?:ROOT|DATA)\b"
+_FALLBACK = r":-|\|\||\b(?:if|for|test) |\[ "  # shell code that does not rely on the variable
 _VARIABLE = r"\$\{[A-Za-z_][^}]*\}"
+_SCRIPT = r"\.(?:[cm]?js|ts|py|sh)$"
 _FROM_PLUGIN_ROOT = 'add `"cwd": "."` to start the server in the plugin\'s folder'
 
 
@@ -46,7 +49,7 @@ def _findings(file: ServerFile, setup: Setup) -> Iterator[Finding]:
         elif not server.plugin.manifest.is_portable and server.node.value_at("enabled") is not False:
             yield from _other_tools_keys(server.node)
             yield from _variables(server.node)
-            yield from _relative_script(server, setup)
+            yield from filter(None, [_relative_path(server, setup) or _cannot_start(server, setup)])
 
 
 def _other_tools_keys(server: Node) -> Iterator[Finding]:
@@ -67,7 +70,8 @@ def _other_tools_keys(server: Node) -> Iterator[Finding]:
 def _variables(server: Node) -> Iterator[Finding]:
     """A shell or a relay may expand an argument itself, but not with a variable that it was never given."""
     in_paths = (*map(server.get, ("command", "cwd")), *server.array_at("args"), *server.table_at("env").values())
-    if node := next((node for node in in_paths if node and re.search(_PLUGIN_VARIABLE, node.value)), None):
+    uses = (node for node in in_paths if node and re.search(_PLUGIN_VARIABLE, node.value))
+    if node := next((node for node in uses if not re.search(_FALLBACK, node.value)), None):
         message = "Codex neither expands nor sets this variable for a plugin's server, so the path leads nowhere"
         yield Finding(
             node.span, "warning", "ignored", message, f"{_FROM_PLUGIN_ROOT}, and write `./` paths", cause=message
@@ -83,12 +87,36 @@ def _variables(server: Node) -> Iterator[Finding]:
             yield Finding(value.span, "warning", "ignored", message, advice, cause=message)
 
 
-def _relative_script(server: PluginServer, setup: Setup) -> Iterator[Finding]:
-    if server.node.get("cwd"):
-        return
-    for word in filter(None, (server.node.get("command"), *server.node.array_at("args"))):
-        is_path = "/" in word.value or (word.key is None and "." in word.value)
-        if is_path and not os.path.isabs(word.value) and setup.disk.is_file(below(server.plugin.folder, word.value)):
-            message = "this server starts in the session's folder, not the plugin's, so this file is not found"
-            yield Finding(word.span, "warning", "ignored", message, _FROM_PLUGIN_ROOT, cause=message)
-            return
+def _relative_path(server: PluginServer, setup: Setup) -> Finding | None:
+    """A path that was written for the plugin's folder, in a server that starts elsewhere."""
+    for word in _words(server) if server.node.get("cwd") is None else ():
+        path = below(server.plugin.folder, word.value)
+        is_file = setup.disk.is_file(path) and ("/" in word.value or (word.key is None and "." in word.value))
+        is_own = re.match(r"\./\w", word.value) and (setup.disk.is_folder(path) or re.search(_SCRIPT, word.value))
+        if (is_file or is_own) and not os.path.isabs(word.value):
+            message = "this server starts in the session's folder, not the plugin's, so this path leads elsewhere"
+            fix = at_node.add(server.node.table["command"], "cwd", ".")
+            return Finding(word.span, "warning", "ignored", message, _FROM_PLUGIN_ROOT, fix=fix, cause=message)
+    return None
+
+
+def _cannot_start(server: PluginServer, setup: Setup) -> Finding | None:
+    """A plugin's source says nothing of the machines that it will run on."""
+    plugin, cwd = server.plugin, server.node.get("cwd")
+    if not plugin.is_installed or server.name not in _names_in_force(setup):
+        return None
+    folder = cwd and Node(os.path.normpath(os.path.join(plugin.folder, cwd.value)), cwd.span)
+    found = launch_problem(Launch(_words(server), folder, server.node.get("env", "PATH")), setup)
+    if found is None or found.kind == "doubt":
+        return None
+    return Finding(found.node.span, "warning", "ignored", f"{found.problem}, so this server cannot start", found.advice)
+
+
+@derived
+def _names_in_force(setup: Setup) -> set[str]:
+    return {server.name for server in plugin_servers(setup)}
+
+
+def _words(server: PluginServer) -> list[Node]:
+    command = server.node.get("command")
+    return [command, *server.node.array_at("args")] if command else []

@@ -10,10 +10,10 @@ from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.parts import Plugin
-from codexlint.codex.setup import Setup
+from codexlint.codex.setup import Setup, derived
 from codexlint.codex.skill_file import SkillFile
 from codexlint.codex.skill_metadata import Metadata, read_metadata
-from codexlint.codex.skills import FILE_NAME, selector
+from codexlint.codex.skills import FILE_NAME, loaded_skills, selector
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.registry import check
@@ -139,3 +139,15 @@ def _config_findings(entry: Node, index: int, layer: Layer, setup: Setup) -> Ite
         message = f"`path` must name the `{FILE_NAME}` itself, so this skill stays on"
         fix = builders.set_value(layer, ("skills", "config", index, "path"), meant, evident=True)
         yield Finding(path.span, "warning", "ignored", message, f"write {code(meant)}", fix=fix, cause=message)
+    elif is_off and chosen and chosen[0] == "name" and (full := _plugin_skills_left_on(setup).get(chosen[1])):
+        message = f"a plugin's skill is named with its plugin, so {code(full)} stays on"
+        fix = builders.set_value(layer, ("skills", "config", index, "name"), full)
+        yield Finding(entry.table["name"].span, "warning", "ignored", message, f"write {code(full)}", fix=fix)
+
+
+@derived
+def _plugin_skills_left_on(setup: Setup) -> dict[str, str]:
+    """By the name without the plugin's, where no skill of the user's or the project's has that name."""
+    own = {file.name for found in checked_skills(setup) if not found.root.plugin for file in found.files}
+    names = (skill.name for skill in loaded_skills(setup) if ":" in skill.name)
+    return {short: name for name in names if (short := name.partition(":")[2]) not in own}
