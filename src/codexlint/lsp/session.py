@@ -1,6 +1,7 @@
 """The open files, and the findings in their trees. Nothing here knows the protocol."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterator
 
 from codexlint.codex.disk import Disk
 from codexlint.codex.setup import Setup
@@ -20,7 +21,8 @@ from codexlint.fixes.trial import Tree, Trial
 from codexlint.lsp.buffers import Buffer, open_buffer
 from codexlint.syntax.source import Source
 
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, ...] | None
+_UNKNOWN: Stamp = ()
 
 
 class Session:
@@ -55,15 +57,14 @@ class Session:
         """Only the latest text of each file is kept, and only a changed one is parsed again."""
         self._disk = Disk(self._overlay(), earlier=self._disk)
         self.result = check_all(self._trees(), self._options, self._disk)
-        # A stamp from before the check stays, or a file that was written during it would go unnoticed.
+        # A path that is new here is checked once more: it may have been written since it was read.
         looked_at = self._disk.looked_at - self._disk.overlay.keys()
-        self._stamps = _stamps(looked_at - self._stamps.keys()) | {
-            path: stamp for path, stamp in self._stamps.items() if path in looked_at
-        }
+        self._stamps = {path: self._stamps.get(path, _UNKNOWN) for path in looked_at}
 
     def poll(self) -> bool:
-        """Whether anything that the last check looked at has changed on disk since the last poll."""
-        before, self._stamps = self._stamps, _stamps(self._stamps)
+        """Whether anything that the last check looked at may have changed on disk."""
+        disk, before = Disk(), self._stamps
+        self._stamps = {path: _stamp(disk.status(path)) for path in before}
         return before != self._stamps
 
     def findings_in(self, uri: str) -> list[Finding]:
@@ -109,9 +110,5 @@ class Session:
         return {buffer.path: buffer.as_saved(self._texts[uri]) for uri, buffer in self.buffers.items()}
 
 
-def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
-    disk = Disk()
-    statuses = {path: disk.status(path) for path in paths}
-    return {
-        path: status and (status.st_mtime_ns, status.st_ctime_ns, status.st_size) for path, status in statuses.items()
-    }
+def _stamp(status: os.stat_result | None) -> Stamp:
+    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size) if status else None
