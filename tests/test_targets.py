@@ -113,9 +113,10 @@ def test_a_walk_finds_it(world, name, text):
         {"udev/rules/usb.rules": 'SUBSYSTEM=="usb"'},
         {".other/config.toml": 'approval_policy = "never"'},
         {"src/codex/agents/a.py": ""},
+        {"docs/agents.md": "A page", "skills/a/SKILL.md": "", "skills/a/AGENTS.md": "Its material"},
     ],
 )
-def test_other_programs_files_are_no_home(world, files):
+def test_other_programs_files_are_no_configuration(world, files):
     world.write(files)
     assert world.run("check", ".").code == 2
 

@@ -32,6 +32,9 @@ SKILL = "---\ndescription: Deploys\n---\n"
         (".codex/AGENTS.md", "text", "warning"),
         (".codex/ci.config.toml", "", "note"),
         (".agents/agents/a.toml", AGENT, "note"),
+        (".codexignore", "secret.txt", "warning"),
+        (".codex/.env", "A=1", "note"),
+        (".codex/environments.toml", "", "warning"),
         ("AGENT.md", "text", "warning"),
         ("AGENTS_override.md", "text", "warning"),
         ("config.toml", 'sandbox_mode = "read-only"\n', "note"),
@@ -103,3 +106,17 @@ def test_too_many_folders_are_never_a_clean_result(world, root):
     assert world.summary() == []
     (world.home / root / "one more").mkdir()
     assert world.summary() == [("file-not-checked", "error", "advice", root)]
+
+
+@pytest.mark.parametrize(
+    ("platform", "version", "read"),
+    [("linux", "0.177.4", "system"), ("windows", "0.144.6", "home"), ("windows", "0.177.4", None)],
+)
+def test_where_the_managed_config_counts(world, platform, version, read):
+    places = {"system": "/etc/codex/managed_config.toml", "home": "~/.codex/managed_config.toml"}
+    world.write({path: f'model = "{name}"' for name, path in places.items()})
+    options = ["--platform", platform, "--codex-version", version]
+    unread = {finding["path"] for finding in world.findings(*options, only="unread-file")}
+    assert unread == {str(world.path(path)) for name, path in places.items() if name != read}
+    model = world.run("status", "--format", "json", *options).json["settings"]["model"]["value"]
+    assert (model if model in places else None) == read

@@ -13,6 +13,7 @@ from codexlint.codex.disk import Disk, Entry, ancestors
 from codexlint.codex.folders import list_below
 from codexlint.codex.instructions import NAMES, fallback_names
 from codexlint.codex.platform import Platform
+from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.rules.ruleset import is_loaded, load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.codex.skills import MAX_DEPTH
@@ -241,9 +242,13 @@ def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
         elif entry.name.lower().startswith("agent"):
             # Beside the real file, an `agents.md` is another tool's, or a page about agents.
             missing = [name for name in NAMES if not disk.exists(os.path.join(folder, name))]
+            if entry.name == "agents.md" and setup.project and folder != setup.project.root:
+                continue
             yield from _look_alike(entry, missing, disk)
         elif entry.name == ".codexignore":
-            yield UnreadFile(entry.path, "setting", *_NO_IGNORE_FILE)
+            # Plugin scanners ask for one, as a list of what not to package.
+            is_plugin = ships_plugins(folder, [one.name for one in disk.entries(folder)], disk)
+            yield UnreadFile(entry.path, "leftover" if is_plugin else "setting", *_NO_IGNORE_FILE)
         elif entry.name == ".agents":
             inner = (file.path for file in disk.entries(os.path.join(entry.path, "agents")) if is_agent_file(file.name))
             yield from (UnreadFile(path, "leftover", "agents go in `.codex/agents`", "move it there") for path in inner)

@@ -11,8 +11,6 @@ from codexlint.codex.private_files import PRIVATE_FOLDERS
 from codexlint.engine.homes import holds_a_home, is_layer_name
 from codexlint.syntax.source import LimitError, Skipped
 
-# In lower case: some disks ignore case, and on the others a wrong case is worth a finding.
-_PROJECT_MARKS = frozenset(name.lower() for name in (*NAMES, ".agents", ".codex"))
 _STATE_FOLDERS = (*PRIVATE_FOLDERS, ".tmp", "tmp", "plugins", "worktrees", "vendor_imports")
 _HOME_FOLDERS = (*_STATE_FOLDERS, "skills", "agents", "rules")
 _FOLDERS_BEFORE_ASKING = 100  # walking so many costs about as much as starting git
@@ -61,7 +59,7 @@ class _Walk:
     def run(self, top: str) -> None:
         pending = [(top, _Checkout(self._disk.repository(top), top), False)]
         while pending:
-            folder, checkout, is_in_layer = pending.pop()
+            folder, checkout, seeks_layers_only = pending.pop()
             checkout.folders_seen += 1
             if checkout.folders_seen > _FOLDERS_BEFORE_ASKING and self._is_ignored(folder, checkout):
                 continue
@@ -70,23 +68,28 @@ class _Walk:
             if ".git" in names and folder != top:
                 if self._is_ignored(folder, checkout):
                     continue
-                checkout, is_in_layer = _Checkout(folder, folder), False
+                checkout, seeks_layers_only = _Checkout(folder, folder), False
+            if "SKILL.md" in names and "skills" in folder[len(top) :].split(os.sep):
+                seeks_layers_only = True  # an AGENTS.md here is the skill's own material
             is_layer = is_layer_name(os.path.basename(folder))
-            if not is_layer and not is_in_layer:
+            if not is_layer and not seeks_layers_only:
                 is_layer = self._look_at(folder, names, checkout, was_named=folder == top)
             # A repository that is a home may be a project too.
-            is_in_layer = is_in_layer or (is_layer and ".git" not in names)
+            seeks_layers_only = seeks_layers_only or (is_layer and ".git" not in names)
             skipped = _STATE_FOLDERS if is_layer and ".git" not in names else ()
             inner = [entry for entry in entries if entry.is_folder and self._enters(entry, checkout, skipped)]
-            pending += ((one.path, checkout, is_in_layer or (is_layer and one.name in _HOME_FOLDERS)) for one in inner)
+            pending += (
+                (one.path, checkout, seeks_layers_only or (is_layer and one.name in _HOME_FOLDERS)) for one in inner
+            )
 
     def _look_at(self, folder: str, names: set[str], checkout: _Checkout, *, was_named: bool) -> bool:
         """Record what a folder is, and tell whether it is a home."""
         is_home = holds_a_home(folder, names, self._disk, was_named=was_named)
-        marks = _PROJECT_MARKS.intersection(map(str.lower, names))
-        # A `.codex` is found as a layer, and a home's AGENTS.md is the home's.
-        marks -= {".codex"} & names | ({name.lower() for name in NAMES} if is_home else set())
-        is_project = bool(marks) or ships_plugins(folder, names, self._disk)
+        # A wrong letter case loads on some disks and is worth a finding on the others, but docs/agents.md is a page.
+        lowered = {name.lower() for name in names if name != ".codex"}
+        has_instructions = any(name in names or (folder == checkout.top and name.lower() in lowered) for name in NAMES)
+        is_project = (has_instructions and not is_home) or ".agents" in names or ".codex" in lowered
+        is_project = is_project or ships_plugins(folder, names, self._disk)
         if (is_home or is_project) and not self._is_ignored(folder, checkout):
             self.found.layers.extend([folder] * is_home)
             self.found.projects.extend([folder] * is_project)

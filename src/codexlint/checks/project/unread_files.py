@@ -25,7 +25,8 @@ def unread_file(setup: Setup) -> Iterator[Finding]:
         if unread.impact == "start":
             yield refusal("config", place, f"{name} {unread.reason}", unread.advice)
         else:
-            yield Finding(place, *_WEIGHTS[unread.impact], f"Codex never reads {name}: {unread.reason}", unread.advice)
+            message, cause = f"Codex never reads {name}: {unread.reason}", f"Codex never reads these: {unread.reason}"
+            yield Finding(place, *_WEIGHTS[unread.impact], message, unread.advice, cause=cause)
     if setup.release.has("agent_symlink_refused"):
         message = "this agent file is a symbolic link, so Codex offers the agent and then fails to spawn it"
         linked = (
