@@ -234,6 +234,7 @@ def _is_agent_in_other_format(path: str, suffix: str, disk: Disk) -> bool:
 
 def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
     disk, own = setup.disk, os.path.join(folder, ".codex")
+    is_plugin = ships_plugins(folder, [entry.name for entry in disk.entries(folder)], disk)
     for entry in disk.entries(folder):
         if entry.name in (*NAMES, ".codex"):
             yield from _dangling(entry)
@@ -247,12 +248,11 @@ def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
             yield from _look_alike(entry, missing, disk)
         elif entry.name == ".codexignore":
             # Plugin scanners ask for one, as a list of what not to package.
-            is_plugin = ships_plugins(folder, [one.name for one in disk.entries(folder)], disk)
             yield UnreadFile(entry.path, "leftover" if is_plugin else "setting", *_NO_IGNORE_FILE)
         elif entry.name == ".agents":
             inner = (file.path for file in disk.entries(os.path.join(entry.path, "agents")) if is_agent_file(file.name))
             yield from (UnreadFile(path, "leftover", "agents go in `.codex/agents`", "move it there") for path in inner)
-        elif entry.name in ("config.toml", "hooks.json") and _belongs_in(own, entry, setup):
+        elif entry.name in ("config.toml", "hooks.json") and not is_plugin and _belongs_in(own, entry, setup):
             yield UnreadFile(entry.path, "leftover", "a project's goes in `.codex`", "move it there if it is for Codex")
 
 
