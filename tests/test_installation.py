@@ -1,6 +1,7 @@
 """The release that is checked for when none is named."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -44,3 +45,14 @@ def test_the_installed_release_is_found(world, monkeypatch, layout):
 def test_several_releases_behind_a_shim_tell_nothing(world, monkeypatch):
     world.write({**LAYOUTS["mise"][0], "~/installs/npm-openai-codex/0.145.0/bin/codex": PROGRAM})
     assert release(world, monkeypatch) == table_versions()[-1]
+
+
+@pytest.mark.parametrize(("arguments", "is_session"), [(["app-server", "daemon"], False), (["resume"], True)])
+def test_the_daemon_is_no_reason_to_restart(world, arguments, is_session):
+    world.write({"~/.codex/config.toml": "", "~/codex": PROGRAM + "echo\nread line\n"})
+    with subprocess.Popen(
+        [world.path("~/codex"), *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        changed = world.run("status", "--format", "json").json["changed_since_start"]
+    assert (changed is not None) == is_session

@@ -1,11 +1,13 @@
 """Trees whose verdicts were recorded from real Codex. See fixtures/README.md."""
 
 import json
+import tomllib
 
 import pytest
 
 from tests.support import RELEASE, REPOSITORY, cli
 
+CAUSES = tomllib.loads((REPOSITORY / "fixtures" / "recorded" / "causes.toml").read_text(encoding="utf-8"))
 TRUST_CHECKS = {"hook-untrusted", "hook-hash-drift"}
 # Codex ignores something in each of these, and it is nobody's mistake.
 RIGHTLY_SILENT = {
@@ -57,28 +59,35 @@ def ask(case, tmp_path, monkeypatch):
     return run
 
 
-def effects(case, findings):
+def faults(case, findings):
     # Most cases leave their hooks untrusted, which says nothing about what the case is for.
     is_about_trust = case["name"].startswith("trust-") and case["verdict"] == "ignored"
-    return {f["effect"] for f in findings if is_about_trust or f["check"] not in TRUST_CHECKS} - {"risk"}
+    return [f for f in findings if f["effect"] != "risk" and (is_about_trust or f["check"] not in TRUST_CHECKS)]
+
+
+def effects(case, findings):
+    return {finding["effect"] for finding in faults(case, findings)}
+
+
+def is_untrusted(case):
+    """Codex does not load such a project, whose faults are reported with the effect that they would have."""
+    return (case["message"] or "").startswith("Project-local config")
 
 
 @pytest.mark.parametrize("case", list(cases("config", "agents", "hooks")))
 def test_verdict(case, ask):
-    found, verdict = effects(case, ask("check")["findings"]), case["verdict"]
-    is_hypothetical = case.get("suspect") or (case["message"] or "").startswith("Project-local config")
-    assert ("fatal" in found) == (verdict == "fatal") or is_hypothetical
-    if verdict != "ok":
-        assert bool(found) != (case["name"] in RIGHTLY_SILENT)
-    elif not case.get("suspect"):
-        assert not found & ({"dropped"} if case["area"] == "hooks" else {"dropped", "ignored"})
+    found, verdict = faults(case, ask("check")["findings"]), case["verdict"]
+    cause = next((check for check, names in CAUSES[case["area"]].items() if case["name"] in names), None)
+    fatal = {finding["check"] for finding in found if finding["effect"] == "fatal"}
+    assert cause in fatal if verdict == "fatal" else not fatal or is_untrusted(case)
+    assert cause in {finding["check"] for finding in found} if cause else found == []
+    assert cause or verdict == "ok" or case["name"] in RIGHTLY_SILENT
 
 
 @pytest.mark.parametrize("case", [case for case in cases("config") if "verdict_0_144_6" in case.values[0]])
 def test_the_oldest_release_starts_or_not(case, ask):
     found = effects(case, ask("check", release="0.144.6")["findings"])
-    is_hypothetical = case.get("suspect") or (case["message"] or "").startswith("Project-local config")
-    assert ("fatal" in found) == (case["verdict_0_144_6"] == "fatal") or is_hypothetical
+    assert ("fatal" in found) == (case["verdict_0_144_6"] == "fatal") or is_untrusted(case)
 
 
 @pytest.mark.parametrize("case", list(cases("hooks")))

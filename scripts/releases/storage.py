@@ -13,7 +13,7 @@ Table = dict[str, Any]
 
 FIELDS = (
     *("types", "enum", "removed_values", "min", "max", "items", "values", "keys", "variants"),
-    *("tag", "required", "unknown", "positional", "uncertain"),
+    *("tag", "required", "unknown", "positional", "all_defaults", "uncertain"),
 )
 ONE_CHILD = ("items", "values")
 NAMED_CHILDREN = ("keys", "variants")

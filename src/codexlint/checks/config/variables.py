@@ -47,7 +47,8 @@ def missing_variable(setup: Setup) -> Iterator[Finding]:
         yield from _headers(provider, setup)
     for server in local_servers(setup):
         settings = server.settings
-        for name, problem, advice in _faults([settings.get("bearer_token_env_var")], "bearer_token_env_var", setup):
+        token = settings.get("bearer_token_env_var") if settings.get("url") else None
+        for name, problem, advice in _faults([token], "bearer_token_env_var", setup):
             yield server_failure(server, name.span, problem, advice)
         yield from _headers(settings, setup)
         for name, problem, advice in _faults(list(forwarded_names(settings)), "env_vars", setup):

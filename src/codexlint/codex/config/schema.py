@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from codexlint.syntax.tree import KeyPath, Node
-
-# Tables whose every field has a default, so that a list of any length may stand for them.
-_ALL_DEFAULTS = (
-    r"history|sandbox_workspace_write|skills(\.bundled)?|tool_suggest|(apps|marketplaces|plugins)\..+|otel\.tool_result"
-    r"|mcp_servers\..+\.(oauth|tools\..+)|permissions\..+\.credentials|profiles\..+\.tui|tui\.(effects|rendering)"
-    r"|(profiles\..+\.)?tools\.(experimental_request_user_input|update_plan)|tui\.keymap|hooks(\.state\..+)?"
-)
 
 
 class Schema(NamedTuple):
@@ -30,6 +22,7 @@ class Schema(NamedTuple):
     required: Sequence[str] = ()
     unknown: str = "silent"  # what Codex does with any other key: fatal, warned, strict-only, silent or undetermined
     positional: bool = False  # an array may stand for the table
+    all_defaults: bool = False  # and may be shorter than its fields, even empty
     order: Sequence[str] = ()  # the keys that such an array's items stand for, where that is known
     uncertain: bool = False  # Codex may accept keys or values beyond those listed
 
@@ -113,7 +106,7 @@ def mismatches(node: Node, schema: Schema, path: KeyPath = ()) -> Iterator[Misma
     if kind == "table" and not schema.tag and (schema.variants or (schema.enum and "table" not in schema.types)):
         yield from _variant_mismatches(node, schema, path)
     elif kind not in schema.types:
-        if not _passes_for_table(node, schema, path):
+        if not _passes_for_table(node, schema):
             yield Mismatch("type", path, node, schema)
     elif kind == "table" and schema.tag:
         yield from _tagged_mismatches(node, schema, path, schema.tag)
@@ -164,12 +157,12 @@ def _variant_mismatches(node: Node, schema: Schema, path: KeyPath) -> Iterator[M
         yield Mismatch("value" if schema.variants else "type", path, node, schema)
 
 
-def _passes_for_table(node: Node, schema: Schema, path: KeyPath) -> bool:
+def _passes_for_table(node: Node, schema: Schema) -> bool:
     """Whether an array could be a struct's fields in order. The key tables do not know that order."""
     if node.type != "array" or not schema.positional or len(node.array) > len(schema.keys):
         return False
     fewest = len(schema.required) or len(schema.keys)
-    if len(node.array) < fewest and not re.fullmatch(_ALL_DEFAULTS, ".".join(map(str, path))):
+    if len(node.array) < fewest and not schema.all_defaults:
         return False
     fields = schema.keys.values()
     return all(item.type != "table" and any(_fits(item, field) for field in fields) for item in node.array)
