@@ -60,7 +60,9 @@ class ShapeProber:
         if expected.startswith(("struct", "internally tagged")) or (at.untagged and {"array", "table"} <= set(types)):
             shape["types"] = types = [kind for kind in types if kind != "array"]
             if "invalid type: sequence" not in errors["array"]:
-                shape |= _without_empty({"positional": True, "all_defaults": not errors["array"] and not _missing_field(at.error([]))})
+                shape |= _without_empty(
+                    {"positional": True, "all_defaults": not errors["array"] and not _missing_field(at.error([]))}
+                )
         if "integer" in types:
             shape |= _bounds(at)
         if "array" in types:

@@ -1,4 +1,4 @@
-"""What Codex makes of requirements, `.env`, environments and key bindings, on generated files."""
+"""What Codex makes of requirements, servers, the sandbox, `.env`, environments and key bindings."""
 
 import json
 import os
@@ -7,8 +7,12 @@ import random
 import pytest
 import tomlkit
 
+from codexlint.codex.config.access import sandbox_access
 from codexlint.codex.config.requirements import requirements_schema
+from codexlint.codex.disk import Disk
+from codexlint.codex.invocation import Invocation
 from codexlint.codex.release import releases_for
+from codexlint.codex.setup import Setup
 from codexlint.syntax.dotenv import parse_dotenv
 from tests.real.driver import TRUSTED_PROJECT
 from tests.real.test_config import ask, damage, fatal_findings, valid
@@ -51,6 +55,19 @@ ENVIRONMENT_KEYS = [
     *({"program": program} for program in ("true", "true", " ")),
     *({"id": name} for name in ("b", "local", "a b")),
     *({"args": []}, {"connect_timeout_sec": 1}, {"initialize_timeout_sec": -1}, {"nope": 1}),
+]
+LEAVES_MARK = '#!/bin/sh\n: > "$HOME/started"\n'
+LAUNCHES = [
+    *(f'command = "{program}"' for program in ("found", "own", "found -q", "../out/own", "./own", "~/own.sh")),
+    *(f'command = "./own"\ncwd = "{folder}"' for folder in ("{ROOT}/out", "../out", "out", "~")),
+    *(f'command = "{program}"\nenv.PATH = "{{ROOT}}/out"' for program in ("own", "found")),
+    *(f'command = "sh"\nargs = ["{script}"]' for script in ("../user/own.sh", "~/own.sh", "own.sh")),
+]
+PROFILE = 'default_permissions = "a"\n[permissions.a]\nextends = ":workspace"\nfilesystem.":slash_tmp" = "read"\n'
+WRITABLE = [
+    'sandbox_workspace_write.writable_roots = ["../out", "../link", "../project/.git"]',
+    PROFILE + 'workspace_roots."../out" = true\nfilesystem.":workspace_roots".sub = "read"',
+    PROFILE + 'filesystem."{ROOT}/out".sub = "write"\nfilesystem.":workspace_roots"."." = "read"',
 ]
 
 
@@ -128,3 +145,27 @@ def test_a_clash_of_key_bindings_stops_the_cli(codex, seed, monkeypatch):
         keymap.setdefault(context, {})[dice.choice(sorted(contexts[context].keys))] = key
     tree = codex.tree({"home/config.toml": tomlkit.dumps({"tui": {"keymap": keymap}})})
     assert not fatal_findings(tree, codex.version, monkeypatch) or codex.interactive_error(tree), keymap
+
+
+@pytest.mark.parametrize("settings", LAUNCHES)
+def test_a_required_server_stops_codex_exactly_when_it_cannot_start(codex, settings, monkeypatch):
+    config = f"[mcp_servers.a]\nrequired = true\n{settings}"
+    tree = codex.tree(
+        {"home/config.toml": config, **dict.fromkeys(("bin/found", "out/own", "user/own.sh"), LEAVES_MARK)}
+    )
+    codex.warnings(tree)
+    monkeypatch.setenv("PATH", f"{tree}/bin:/usr/bin:/bin")
+    assert bool(fatal_findings(tree, codex.version, monkeypatch)) != (tree / "user/started").exists()
+
+
+@pytest.mark.parametrize("settings", WRITABLE)
+def test_where_commands_may_write(codex, settings):
+    folders = ("project", "project/.git", "project/.codex", "project/sub", "out", "out/.git", "out/sub", "user")
+    files = {"home/config.toml": f"{settings}\n{TRUSTED_PROJECT}", **{f"{folder}/": "" for folder in folders}}
+    tree = codex.tree(files, {"link": "{ROOT}/user"})
+    script = "; ".join(f"touch {tree}/{folder}/mark" for folder in folders)
+    codex.turn(tree, [("exec_command", {"cmd": script, "login": False})], model="mock", approvalPolicy="never")
+    invocation = Invocation(str(tree / "user"), str(tree / "home"), str(tree / "etc/codex"), str(tree / "project"))
+    access = sandbox_access(Setup(invocation, releases_for(codex.version)[0], Disk()))
+    ours = [folder for folder in folders if access.at(str(tree / folder)).access == "write"]
+    assert ours == [folder for folder in folders if (tree / folder / "mark").exists()]

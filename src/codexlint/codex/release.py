@@ -71,6 +71,10 @@ class Release:
             raise KeyError(behaviour)
         return behaviour in self._behaviours
 
+    def values(self, behaviour: str) -> dict[str, Any]:
+        """The data that goes with a behaviour. Empty if this release lacks it."""
+        return dict(_behaviours()[behaviour]["values"]) if self.has(behaviour) else {}
+
     def model(self, name: str) -> Model | None:
         """Codex finds a model by the longest known prefix of its name, with or without a `provider/` before it."""
         bare = name.partition("/")[2] or name

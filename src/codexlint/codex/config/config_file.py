@@ -4,7 +4,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from codexlint.codex.config.constraints import violations
-from codexlint.codex.config.schema import Mismatch, Schema, mismatches
+from codexlint.codex.config.schema import Mismatch, Schema, mismatches, replaced
 from codexlint.codex.hooks.schemas import doubled_windows_commands, events_schema
 from codexlint.codex.release import Release
 from codexlint.syntax.source import per_source
@@ -15,7 +15,6 @@ AGENT_KEYS = ("name", "description", "nickname_candidates")
 
 # A feature's table names no keys in its errors. In these, probing may have missed some.
 _PARTLY_KNOWN_FEATURES = ("guardianv2", "guardianv3", "runtime_agent_instances")
-_MISSED_BY_PROBING = ("ema_auth",)
 
 
 class ConfigFile(NamedTuple):
@@ -60,6 +59,8 @@ def config_schema(release: Release) -> Schema:
     root = release.table.root
     events = events_schema(release)
     hooks = events._replace(keys={**events.keys, "state": root.keys["hooks"].keys["state"]}, order=())
+    if release.has("plugin_server_ema_auth"):
+        root = replaced(root, ("plugins", "*", "mcp_servers", "*", "ema_auth"), Schema(["any"]))
     providers = with_optional_name(root.keys["model_providers"])
     return root._replace(keys={**root.keys, "hooks": hooks, "model_providers": providers})
 
@@ -81,7 +82,7 @@ def is_certain(mismatch: Mismatch) -> bool:
     if mismatch.kind != "unknown":
         return True
     is_open = schema.uncertain or (schema.unknown == "fatal" and not schema.keys)
-    return not is_open and path[-1] not in _MISSED_BY_PROBING
+    return not is_open
 
 
 def is_readable(file: ConfigFile, release: Release) -> bool:

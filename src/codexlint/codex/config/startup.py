@@ -14,27 +14,7 @@ from codexlint.codex.setup import Setup
 from codexlint.syntax.tree import Node
 
 _POSITIVE = (1, math.inf)
-_TOKENS = (100, 100_000)
-_UP_TO_AN_HOUR = (0, 3_600_000)
 _WAIT_DEFAULTS = {"min_wait_timeout_ms": 10_000, "default_wait_timeout_ms": 30_000, "max_wait_timeout_ms": 3_600_000}
-_GUARDIAN_TOKEN_KEYS = (
-    *("max_action_tokens", "max_classifier_instruction_tokens", "max_parent_compaction_tokens"),
-    *("transcript.max_message_entry_tokens", "transcript.max_message_transcript_tokens"),
-    *("transcript.max_tool_entry_tokens", "transcript.max_tool_transcript_tokens"),
-)
-# Ranges that are narrower than the number's type.
-_RANGES: dict[str, tuple[float, float]] = {
-    "agents.max_concurrent_threads_per_session": _POSITIVE,
-    "features.async_compaction.model_async_compact_threshold_percent": (1, 100),
-    "features.guardianv2.async_classifier_conversation_token_limit": _POSITIVE,
-    "features.guardianv2.review_threshold": (0, 1),
-    "features.guardianv2.transcript.max_recent_non_user_entries": _POSITIVE,
-    "features.multi_agent_v2.max_concurrent_threads_per_session": _POSITIVE,
-    "model_post_turn_compact_threshold_percent": (0, 100),
-    "tui.max_conversation_width": (20, math.inf),
-    **{f"features.guardianv2.{key}": _TOKENS for key in _GUARDIAN_TOKEN_KEYS},
-    **{f"features.multi_agent_v2.{key}": _UP_TO_AN_HOUR for key in _WAIT_DEFAULTS},
-}
 _RESERVED_NAMESPACES = r"mcp|mcp__.*|functions"
 
 
@@ -46,7 +26,7 @@ def startup_violations(setup: Setup) -> Iterator[Violation]:
     yield from _retired(config, release)
     yield from _interface(config)
     if multi_agent := config.get("features", "multi_agent_v2"):
-        yield from _wait_order(multi_agent)
+        yield from _wait_order(multi_agent, release)
         yield from _tool_namespace(multi_agent)
     if budget := _table_if_on(config, "token_budget"):
         yield from blank("value", budget, "reminder_message_template")
@@ -87,7 +67,8 @@ def _ranges(config: Node, release: Release) -> dict[tuple[str, ...], tuple[float
         positive += [("features", "token_budget", key) for key in keys]
     if _table_if_on(config, "rollout_budget"):
         positive.append(("features", "rollout_budget", "limit_tokens"))
-    return {tuple(key.split(".")): span for key, span in _RANGES.items()} | dict.fromkeys(positive, _POSITIVE)
+    ranges = {tuple(key.split(".")): (least, most) for key, (least, most) in release.values("number_ranges").items()}
+    return ranges | dict.fromkeys(positive, _POSITIVE)
 
 
 def _out_of_range(config: Node, release: Release) -> Iterator[Violation]:
@@ -120,10 +101,11 @@ def _interface(config: Node) -> Iterator[Violation]:
         yield from blank("value", preset, "input")
 
 
-def _wait_order(feature: Node) -> Iterator[Violation]:
+def _wait_order(feature: Node, release: Release) -> Iterator[Violation]:
     written = {key: node for key in _WAIT_DEFAULTS if (node := feature.get(key)) and node.type == "integer"}
     values = _WAIT_DEFAULTS | {key: node.value for key, node in written.items()}
-    if not all(_UP_TO_AN_HOUR[0] <= value <= _UP_TO_AN_HOUR[1] for value in values.values()):
+    least, most = release.values("number_ranges")["features.multi_agent_v2.max_wait_timeout_ms"]
+    if not all(least <= value <= most for value in values.values()):
         return
     for lower, upper in pairwise(values):
         if values[lower] > values[upper]:

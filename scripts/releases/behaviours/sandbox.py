@@ -1,0 +1,34 @@
+"""Probes for the sandbox and MCP servers."""
+
+from scripts.releases.behaviours.registry import GIT_HEAD, probe
+from tests.real.driver import TRUSTED_PROJECT, Codex
+
+
+@probe
+def sandbox_protects_aws(codex: Codex) -> bool:
+    return codex.run_scripts({"project/.aws/": ""}, ["touch .aws/a"]) == ["ran-sandboxed"]
+
+
+@probe
+def sandbox_refuses_links(codex: Codex) -> bool:
+    tree = codex.tree({**GIT_HEAD, "home/config.toml": TRUSTED_PROJECT}, {"project/.agents": "{ROOT}/out"})
+    return "crosses writable symlink" in codex.turn(tree, [("exec_command", {"cmd": "true"})], model="mock").outputs[0]
+
+
+@probe
+def unbounded_glob_warning(codex: Codex) -> bool:
+    config = 'default_permissions = "a"\npermissions.a.filesystem = { ":root" = "read", "~/**/a" = "deny" }'
+    return any("glob_scan_max_depth" in warning for warning in codex.warnings(codex.tree({"home/config.toml": config})))
+
+
+@probe
+def project_roots_path(codex: Codex) -> bool:
+    config = 'default_permissions = "a"\npermissions.a.filesystem.":project_roots" = "write"'
+    return not any(":project_roots" in warning for warning in codex.warnings(codex.tree({"home/config.toml": config})))
+
+
+@probe
+def server_name_punctuation(codex: Codex) -> bool:
+    config = 'mcp_servers."@a/b" = { command = "true", required = true }'
+    with codex.app_server(codex.tree({"home/config.toml": config})) as server:
+        return "Invalid MCP server name" not in server.start_thread(ephemeral=True)["error"]["message"]
