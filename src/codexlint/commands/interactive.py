@@ -1,6 +1,7 @@
 """`--fix --interactive`: walk through the causes, and ask what to do about each."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from codexlint.codex.setup import Setup
@@ -18,7 +19,7 @@ from codexlint.report.folding import Cause, fold
 from codexlint.report.places import Places
 from codexlint.report.terminal import Line, line, show
 from codexlint.report.text import cause_in_full
-from codexlint.wording import counted
+from codexlint.wording import counted, listing
 
 _ANSWERS = {
     "y": "apply this fix",
@@ -69,22 +70,22 @@ class Walk:
         """Ask about the first cause. False if the user quits."""
         findings = list(causes[0].findings)
         same_check = [one for cause in causes for one in cause.findings if one.check == findings[0].check]
-        count = max(len(_fixes_of(finding)) for finding in findings)
+        titles = [fix.title for fix in max(map(_fixes_of, findings), key=len)]
         setups = list(map(watch, self._plan.tree(target).setups))
-        show(cause_in_full(causes[0], self._places), sys.stdout)
+        show(cause_in_full(Cause([finding._replace(fix=None) for finding in findings]), self._places), sys.stdout)
         index, answer = -1, "o"
         while answer == "o":
-            index += 1
-            choice = _nth_fix(index % max(count, 1))
+            index = (index + 1) % max(len(titles), 1)
+            choice = _other_fix(index, titles[index]) if index else _first_fix
             can_apply = self._show_fix([fix for one in findings if (fix := choice(one, setups[-1]))], target)
-            offered = {"y": can_apply, "a": can_apply and len(same_check) > len(findings), "o": count > 1}
+            offered = {"y": can_apply, "a": can_apply and len(same_check) > len(findings), "o": len(titles) > 1}
             offered["s"] = len(findings) > 1
             offered["i"] = can_ignore(findings[0], setups[-1])
             answer = _ask([key for key in _ANSWERS if offered.get(key, True)])
         if answer in "ya":
             self._make(findings, choice, target)
         if answer == "a":
-            self._make(same_check, _nth_fix(0), target)
+            self._make(same_check, _first_fix, target)
         if answer == "i":
             self._ignore(findings, target)
         (self._split if answer == "s" else self._skipped).update(map(_identity, findings))
@@ -100,13 +101,14 @@ class Walk:
         if refusal := trial.refusal():
             show([line(("Not offered: ", "bold"), f"{fixes[0].title}: {refusal.reason}", indent=2)], sys.stdout)
             return False
-        places = f" ({counted(len(fixes), 'place')})" if len(fixes) > 1 else ""
+        titles = Counter(fix.title for fix in fixes).most_common()
+        summary = listing(f"{title} ({counted(count, 'place')})" if count > 1 else title for title, count in titles)
         diff = [
             row
             for change in trial.changes
             for row in diff_lines(change, self._places.path(change.after.path), context=1)
         ]
-        heading = line(("Fix: ", "bold"), fixes[0].title + places, indent=2)
+        heading = line(("Fix: ", "bold"), summary, indent=2)
         show([heading, *_at_most(diff, _MOST_DIFF_LINES, "line"), *_effects(trial, fixes)], sys.stdout)
         return True
 
@@ -139,8 +141,18 @@ def _fixes_of(finding: Finding) -> list[Fix]:
     return [fix for fix in (finding.fix, *finding.other_fixes) if fix]
 
 
-def _nth_fix(index: int) -> Choice:
-    return lambda finding, _: next(iter(_fixes_of(finding)[index:]), None)
+def _first_fix(finding: Finding, _: Setup) -> Fix | None:
+    return next(iter(_fixes_of(finding)), None)
+
+
+def _other_fix(index: int, title: str) -> Choice:
+    """The same kind of fix at each place, though some places offer more kinds than others."""
+
+    def choose(finding: Finding, _: Setup) -> Fix | None:
+        fixes = _fixes_of(finding)
+        return next(iter([fix for fix in fixes if fix.title == title] or fixes[index:]), None)
+
+    return choose
 
 
 def _effects(trial: Trial, fixes: list[Fix]) -> Iterator[Line]:

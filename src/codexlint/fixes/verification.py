@@ -16,6 +16,7 @@ from codexlint.syntax.source import Edit
 
 MAX_TRIALS = 24
 """For one tree in one round, so that the work does not grow with the number of fixes."""
+_LARGE_FILE = 40_000  # characters; a trial counts once more for each so many that it has to parse
 _UNTRIED = Objection("there are too many fixes that may be unsafe to try each of them")
 
 Verdicts = dict[tuple[Edit, ...], Objection | None]
@@ -74,11 +75,14 @@ class _Search:
         return verdicts
 
     def _objection(self, batch: list[_Unit], accepted: list[_Unit]) -> Objection | None:
-        self.trials_left -= 1
         together = Trial(self._tree, _fixes([*accepted, *batch]))
+        size = sum(len(change.text) for change in together.changes) if self._safe_only else 0
+        self.trials_left = max(self.trials_left - 1 - size // _LARGE_FILE, 0)
         if not self._safe_only:
             return together.refusal()
-        apart = (Trial(self._tree, _fixes(part)).loosening() for part in _separated(batch, has_company=bool(accepted)))
+        if len(batch) > 1 and (loosening := together.loosening()):
+            return loosening  # the batch will be split, so the checks need not run on it
+        apart = (Trial(self._tree, part).loosening() for part in _separated(batch, has_company=bool(accepted)))
         return together.objection() or next(filter(None, apart), None)
 
 
@@ -115,13 +119,21 @@ def _split(batch: list[_Unit], objection: Objection) -> list[list[_Unit]]:
     return []
 
 
-def _separated(batch: list[_Unit], *, has_company: bool) -> Iterator[list[_Unit]]:
+def _separated(batch: list[_Unit], *, has_company: bool) -> Iterator[list[Fix]]:
     """Parts of a batch in which each unit is once without each other one, so that none can hide what another does.
 
-    Splitting by each bit of the index takes 2 log n parts.
+    Splitting by each bit of the index takes 2 log n parts. One deleted rule cannot make up for another, since the
+    strictest rule decides, so those stay together.
     """
-    if len(batch) == 1 and has_company:
-        yield batch
-    for bit in range((len(batch) - 1).bit_length()):
+    deletions = _fixes(filter(_only_deletes_rules, batch))
+    parts = [unit.fixes for unit in batch if not _only_deletes_rules(unit)] + [deletions] * bool(deletions)
+    if len(parts) == 1 and has_company:
+        yield parts[0]
+    for bit in range((len(parts) - 1).bit_length()):
         for side in (0, 1):
-            yield [unit for index, unit in enumerate(batch) if index >> bit & 1 == side]
+            yield [fix for index, part in enumerate(parts) if index >> bit & 1 == side for fix in part]
+
+
+def _only_deletes_rules(unit: _Unit) -> bool:
+    actions = {(intent.format, intent.action) for fix in unit.fixes for intent in fix.intents}
+    return actions == {("rules", "remove")}
