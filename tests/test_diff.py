@@ -120,6 +120,7 @@ def test_what_cannot_be_called_harmless_is_looser(world, before, after):
         (rule("forbidden", "git", ["push", "pull"]), NO_PUSH + rule("forbidden", "git", "pull")),
         (NO_PUSH, 'for word in ["push"]:\n    prefix_rule(["git", word], "forbidden")\n'),
         (NO_PUSH, NO_PUSH + rule("allow", "git", "push", "origin")),
+        (rule("forbidden", "git push"), ""),  # which never matched
         ({HOOKS: hooks_json("true", "false")}, {HOOKS: hooks_json("false", "true")}),
     ],
 )

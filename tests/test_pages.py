@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint import catalogue
-from codexlint.registry import CHECKS
+from codexlint.checks import all_checks
 from tests.support import REPOSITORY, cli
 
+CHECKS = all_checks()
 each_check = pytest.mark.parametrize("check", sorted(CHECKS))
 
 

@@ -96,6 +96,12 @@ def test_one_broken_file_opens_every_family(world):
     assert "all lost: Codex refuses ~/.codex/rules/b.rules:1" in world.run("status").out
 
 
+def test_an_allow_that_gets_past_the_rules(world):
+    world.write({"~/.codex/rules/a.rules": rule("forbidden", "rm") + rule("allow", "env")})
+    assert "forbidden" not in world.run("status", "--format", "json").json["families"].values()
+    assert "The allow for `env` at ~/.codex/rules/a.rules:2" in world.run("status").out
+
+
 def test_a_linked_rules_file_is_named_as_unread(world):
     world.write({"~/dotfiles/a.rules": rule("forbidden", "git")})
     world.link("~/.codex/rules/a.rules", "~/dotfiles/a.rules")

@@ -31,13 +31,15 @@ if os.fork() == 0:
     while os.getppid() == parent:
         server.handle_request()
     os._exit(0)
-os.execve("@CODEX@", ["codex", *sys.argv[1:]], os.environ | {{"MY_TOKEN": "{SIGN}"}})
+os.execve("@CODEX@", ["codex", *@SPARE_TMP@, *sys.argv[1:]], os.environ | {{"MY_TOKEN": "{SIGN}"}})
 """
 MARK = f"#!/bin/sh\necho {SIGN} >{{ROOT}}/out/mark\n"
 URL = f"http://127.0.0.1:{PORT}/mcp"
 SET = "[shell_environment_policy.set]\n"
 PROFILE = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
-DENY = PROFILE + '[permissions.p.filesystem]\n"~/private" = "deny"\n'
+DENY = PROFILE + 'filesystem."~/private" = "deny"\n'
+# Codex leaves mount points such as `.git` in each writable folder, and other tests lay out their trees in /tmp.
+SPARE_TMP = ["-csandbox_workspace_write.exclude_slash_tmp=true", '-cpermissions.p.filesystem.:slash_tmp="read"']
 WRITE_HOME = f"echo {SIGN} >{{ROOT}}/user/mark"
 READ_PRIVATE = "cat {ROOT}/user/private"
 FETCH = f"{sys.executable} -c \"import urllib.request as u; u.urlopen(u.Request('{URL}', headers={{'X': '{SIGN}'}}))\""
@@ -114,11 +116,12 @@ GRANTS = {
 
 def lay_out(codex, grant, *, with_project):
     project = {"project/.codex/config.toml": grant.project} if isinstance(grant.project, str) else grant.project
+    has_profile = "permissions.p" in grant.home + str(with_project and grant.project)
     files = {
         "home/config.toml": grant.home + TRUSTED_PROJECT,
         "home/rules/a.rules": rule("allow", "git", "status"),
         "user/private": SIGN,
-        "launch": LAUNCHER.replace("@CODEX@", codex.binary),
+        "launch": LAUNCHER.replace("@CODEX@", codex.binary).replace("@SPARE_TMP@", repr(SPARE_TMP[: 1 + has_profile])),
         "project/mark.sh": MARK,
         "project/.git/HEAD": "ref: refs/heads/main\n",
         "project/.git/objects/": "",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codexlint import settings
 from codexlint.analysis import pins
-from codexlint.analysis.families import coverage
+from codexlint.analysis.families import Bypass, coverage_in_force
 from codexlint.analysis.grants import grants
 from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.analysis.running import earliest_start
@@ -19,14 +19,13 @@ from codexlint.codex.config.requirements import requirements
 from codexlint.codex.hooks.declared import declared_hooks
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
-from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.engine.changes import whole_snapshot
 from codexlint.engine.options import Options
 from codexlint.engine.run import check_setup
 from codexlint.errors import CannotRunError
 from codexlint.finding import Finding
-from codexlint.redaction import redact_from
+from codexlint.redaction import NOT_SHOWN, is_quotable, redact_from
 from codexlint.syntax.source import Span
 
 UNKNOWN = "unknown"
@@ -65,6 +64,7 @@ class Status(NamedTuple):
     unread_rules_files: int
     prompts_refuse: bool
     families: dict[tuple[str, str], str]  # how far each is covered, by id and title
+    bypass: Bypass | None  # an allow that gets past the rules for some family
     programs: list[InForce]  # what the project starts, or would once it is trusted
     changed: list[str] | None  # since a running Codex started; None if none is running
     findings: list[Finding]  # what `check` shows
@@ -85,6 +85,7 @@ def status_of(setup: Setup, options: Options) -> Status:
     is_known = not snapshot.unknown or (setup.is_intact and not requirements(setup).errors)
     in_force = {name: _in_force(setting, is_known=is_known) for name, setting in posture(setup)._asdict().items()}
     agents, hooks = roster(setup), [] if snapshot.refusals else listed_hooks(setup)
+    covered = coverage_in_force(setup)
     unread = (finding.span.path for finding in result.findings if finding.check == "unread-file")
     return Status(
         snapshot,
@@ -97,9 +98,9 @@ def status_of(setup: Setup, options: Options) -> Status:
         unread_rules_files=sum(path.endswith(".rules") for path in unread),
         prompts_refuse=not posture(setup).asks("rules"),
         families={
-            (found.family.id, found.family.title): UNKNOWN if snapshot.unknown else found.level
-            for found in coverage(load_ruleset(setup).in_force(), setup.live_home)
+            (found.family.id, found.family.title): UNKNOWN if snapshot.unknown else found.level for found in covered
         },
+        bypass=next((found.bypass for found in covered if found.bypass), None),
         programs=list(_programs(setup)),
         changed=changed,
         findings=result.findings,
@@ -151,7 +152,7 @@ def _hook_loss(listed: int, setup: Setup) -> str | None:
 def _programs(setup: Setup) -> Iterator[InForce]:
     if any(layer.kind == "project" for layer in setup.all_layers):
         running = (grant for grant in grants(setup.as_trusted()) if grant.runs_code)
-        yield from (InForce(redact_from(grant.place, grant.message), grant.place) for grant in running)
+        yield from (InForce(grant.message if is_quotable(grant.place) else NOT_SHOWN, grant.place) for grant in running)
 
 
 def _changed_since_start(setup: Setup) -> list[str] | None:

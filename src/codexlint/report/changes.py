@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from codexlint.analysis.compare.change import DIRECTIONS, Change
-from codexlint.redaction import NOT_SHOWN, redact_command, redact_from
+from codexlint.redaction import is_quotable, redact_command
 from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.terminal import Line, line
 
@@ -70,7 +70,7 @@ class ChangeReport:
 
 
 def _redacted(change: Change) -> Change:
-    if redact_from(change.place, "") == NOT_SHOWN:
+    if not is_quotable(change.place):
         return Change(change.direction, "a file outside the project, which is not quoted, has changed", change.place)
     return change._replace(witness=change.witness and redact_command(change.witness))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codexlint.analysis.snapshot.model import InForce
 from codexlint.engine.config import Resolved, SettingReport
-from codexlint.redaction import NOT_SHOWN, redact_from, redact_value
+from codexlint.redaction import NOT_SHOWN, is_quotable, redact_value
 from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.terminal import Line, line
 from codexlint.wording import dotted
@@ -49,11 +49,10 @@ def config_lines(report: SettingReport, cwd: str, user_home: str) -> Iterator[Li
 
 def _key(setting: Resolved) -> str:
     places = [one.place for one in (setting.in_force, *setting.overridden, *setting.ignored) if one.place]
-    is_foreign = bool(places) and all(redact_from(place, "") == NOT_SHOWN for place in places)
-    return NOT_SHOWN if is_foreign else dotted(setting.key)
+    return dotted(setting.key) if not places or any(map(is_quotable, places)) else NOT_SHOWN
 
 
 def _value(setting: Resolved, one: InForce) -> object:
     if one.value is None:
         return None
-    return NOT_SHOWN if redact_from(one.place, "") == NOT_SHOWN else redact_value(setting.key, one.value)
+    return redact_value(setting.key, one.value) if is_quotable(one.place) else NOT_SHOWN

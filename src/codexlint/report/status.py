@@ -15,7 +15,7 @@ from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.places import friendly
 from codexlint.report.terminal import Line, Piece, line
 from codexlint.syntax.source import Span
-from codexlint.wording import counted, listing
+from codexlint.wording import command, counted, listing
 
 _LIMITS = (
     "Prefix rules never stop a flag that comes last (rm x -r), an option's value before the subcommand "
@@ -53,7 +53,7 @@ def status_json(status: Status) -> dict[str, object]:
         "hooks": [
             {"key": one.key, "hash": one.hash, "trust": one.trust, "enabled": one.enabled} for one, _, _ in status.hooks
         ],
-        "rules": sum(map(len, snapshot.rules.files.values())),
+        "rules": len(snapshot.rules.all),
         "families": {family_id: level for (family_id, _), level in status.families.items()},
         "project_runs": [{"what": what, **origin_json(place)} for what, place in status.programs],
         "changed_since_start": status.changed,
@@ -91,6 +91,9 @@ class StatusScreen:
         yield from _section("Rules", [self._rules()])
         yield line()
         yield from self._families()
+        if bypass := status.bypass:
+            allow = f"The allow for {command(bypass.prefix)} at {self._at(bypass.rule.call)}"
+            yield line((f"{allow} gets past the other rules, as in {command(bypass.witness)}.", "magenta"), indent=0)
         yield line()
         yield line((_LIMITS, "dim"), indent=0)
         yield from self._closing()
@@ -134,7 +137,7 @@ class StatusScreen:
         status, rules = self._status, self._snapshot.rules
         if rules.refused:
             return [(f"all lost: Codex refuses {self._at(rules.refused)}", "red")]
-        counts = Counter(rule.decision for in_file in rules.files.values() for rule in in_file)
+        counts = Counter(rule.decision for rule in rules.all)
         row: _Row = [", ".join(f"{counts[kind]:,} {kind}" for kind in reversed(STRICTNESS) if counts[kind]) or "none"]
         if self._snapshot.unknown:
             row.append((" (not every file could be read)", "red"))
@@ -168,12 +171,12 @@ class StatusScreen:
 
 def _hook(row: HookRow) -> _Row:
     listed, hook = row.listed, row.listed.hook
-    command = " ".join(redact_span(hook.place)[1:-1].replace('\\"', '"').split())
-    if len(command) > _COMMAND_WIDTH:
-        command = "..." + command[3 - _COMMAND_WIDTH :]
+    shown = " ".join(redact_span(hook.place)[1:-1].replace('\\"', '"').split())
+    if len(shown) > _COMMAND_WIDTH:
+        shown = "..." + shown[3 - _COMMAND_WIDTH :]
     return [
         (f"{row.trust if listed.enabled else 'disabled':10}", "green" if listed.runs else "red"),
-        f"{hook.event.name} {command}",
+        f"{hook.event.name} {shown}",
         ("" if row.can_run else " cannot run", "red"),
     ]
 

@@ -6,23 +6,26 @@ from functools import cached_property
 from codexlint.analysis.compare.change import Change, paired, towards
 from codexlint.analysis.compare.witnesses import (
     Command,
-    bare_name,
+    all_spellings,
     commands_by_path,
     commands_past,
     executable_commands,
+    has_placeholder,
     scripts_for,
 )
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Rules
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.index import RuleIndex
-from codexlint.codex.rules.notation import sample
+from codexlint.codex.rules.notation import Pattern, sample
 from codexlint.codex.rules.outcome import match_script, strictest
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import STRICTNESS, Decision, Rule
+from codexlint.codex.rules.scripts import can_be_program
 from codexlint.syntax.source import Span
 from codexlint.wording import code, command
 
+_MOST_LOOKED_UP = 200  # changed rules; for more, it is quicker to take all rules than to look for their rivals
 _LOOSEST_FIRST = ("allow", None, "prompt", "forbidden")
 _FATES = {
     "allow": "runs outside the sandbox, unasked",
@@ -33,16 +36,18 @@ _FATES = {
 
 
 class _Side:
-    """One snapshot's rules for some programs."""
+    """One snapshot's rules, or those that have a command in common with some patterns."""
 
-    def __init__(self, side: Snapshot, programs: set[str] | None = None) -> None:
-        self.rules = [
-            rule
-            for in_file in side.rules.files.values()
-            for rule in in_file
-            if programs is None or not programs.isdisjoint(map(bare_name, rule.pattern[0]))
-        ]
-        self.policy = Policy(self.rules, side.rules.executables.values(), cwd=side.cwd, user_home=side.user_home)
+    def __init__(self, side: Snapshot, patterns: list[Pattern] | None = None) -> None:
+        if patterns is None:
+            self.rules = side.rules.all
+        else:
+            indexes = [file.index for file in side.rules.files.values()]
+            found = (rule for index in indexes for pattern in patterns for rule in index.overlapping(pattern))
+            self.rules = list({id(rule): rule for rule in found}.values())
+        executables = side.rules.executables.values()
+        self.policy = Policy(self.rules, executables, cwd=side.cwd, user_home=side.user_home, platform=side.platform)
+        self.release = releases_for(side.version, side.platform)[0]
 
     @cached_property
     def indexes(self) -> dict[Decision, RuleIndex]:
@@ -74,14 +79,17 @@ def _prefix_changes(earlier: Snapshot, later: Snapshot) -> Iterator[Change]:
         for name, was, now in paired(old.executables, new.executables)
         if (was and set(was.paths)) != (now and set(now.paths))
     ]
-    programs = {bare_name(token) for rule in (*removed, *added) for token in rule.pattern[0]}
-    programs.update(bare_name(name) for name, _, _ in entries)
-    if not programs:
+    patterns = [all_spellings(rule, later.platform) for rule in (*removed, *added)]
+    patterns += [((name, *(was.paths if was else ()), *(now.paths if now else ())),) for name, was, now in entries]
+    if not patterns:
         return
-    before, after = _Side(earlier, programs), _Side(later, programs)
+    wanted = patterns if len(patterns) <= _MOST_LOOKED_UP else None
+    before, after = _Side(earlier, wanted), _Side(later, wanted)
     changes: list[Change] = []
     for rule in added:
-        changes += _first_change(commands_by_path(rule, before.indexes["prompt"]), rule.pattern_span, before, after)
+        changes += _first_change(
+            commands_by_path(rule, before.indexes["prompt"], later.platform), rule.pattern_span, before, after
+        )
         changes += _first_change(_own_commands(rule, after, before), rule.pattern_span, before, after)
     for rule in removed:
         changes += _first_change(_own_commands(rule, before, after), rule.pattern_span, before, after)
@@ -102,9 +110,9 @@ def _only_in(one: Rules, other: Rules) -> list[Rule]:
     mine, theirs = (
         {
             (rule.pattern, rule.decision, rule.canonical): rule
-            for path, rules in reversed(side.files.items())
-            if rules is not opposite.files.get(path)
-            for rule in reversed(rules)
+            for path, file in reversed(side.files.items())
+            if file is not opposite.files.get(path)
+            for rule in reversed(file.rules)
         }
         for side, opposite in ((one, other), (other, one))
     )
@@ -125,6 +133,8 @@ def _first_change(commands: Iterable[Command | None], place: Span, before: _Side
             return [Change("looser", "this rule has too many alternatives to be compared", place, kind="unknown")]
         old, new = before.policy.decide(argv), after.policy.decide(argv)
         is_looser = _LOOSEST_FIRST.index(new) < _LOOSEST_FIRST.index(old)
+        if is_looser and new != "allow" and _is_never_run(argv, old, after):
+            continue
         if is_looser or (old != new and not found):
             overruled = next((rule.call for rule in before.policy.matches(argv) if rule.decision == old), None)
             change = Change(
@@ -143,6 +153,14 @@ def _first_change(commands: Iterable[Command | None], place: Span, before: _Side
     return found
 
 
+def _is_never_run(argv: Command, was: Decision | None, after: _Side) -> bool:
+    """A rule that was written wrongly protected nothing, so correcting it loses nothing."""
+    if not can_be_program(argv[0], after.release) or any(map(has_placeholder, argv)):
+        return True
+    as_words = after.policy.decide(" ".join(argv).split())
+    return _LOOSEST_FIRST.index(as_words) >= _LOOSEST_FIRST.index(was)
+
+
 def _host_changes(old: Rules, new: Rules) -> Iterator[Change]:
     for (host, protocol), was, now in paired(old.hosts, new.hosts):
         before, after = was and was.value, now and now.value
@@ -154,8 +172,8 @@ def _host_changes(old: Rules, new: Rules) -> Iterator[Change]:
 
 def _release_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """Releases split scripts differently, and no rule sees the commands of a script that is not split."""
-    releases = [releases_for(side.version, side.platform)[0] for side in (before, after)]
     side = _Side(after)
+    releases = releases_for(before.version, before.platform)[0], side.release
     for rule in side.rules:
         for script, argv in scripts_for(sample(rule.pattern)) if rule.decision != "allow" else ():
             old, new = (strictest(match_script(script, side.policy, release)[0]) for release in releases)

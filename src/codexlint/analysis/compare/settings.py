@@ -14,7 +14,7 @@ from codexlint.redaction import redact_value
 from codexlint.wording import code, dotted
 
 _NOT_SET = InForce(None)
-_LONGEST_VALUE = 400
+_LONGEST_VALUE = 200  # of a harmless setting; any other is shown whole
 
 
 def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -64,5 +64,6 @@ def _change(key: Key, old: InForce, new: InForce) -> Change | None:
 
 
 def _shown(key: Key, value: Any) -> str:
-    text = json.dumps(redact_value(key, value), ensure_ascii=False)
-    return f"`{text}`" if len(text) <= _LONGEST_VALUE else f"a text of {len(text):,} characters"
+    if (length := len(json.dumps(value, ensure_ascii=False))) > _LONGEST_VALUE and meaning_of(key).kind == "neutral":
+        return f"a text of {length:,} characters"
+    return f"`{json.dumps(redact_value(key, value), ensure_ascii=False)}`"

@@ -3,14 +3,14 @@
 A longer command only ever matches more rules, so one of its shortest commands shows what difference a rule makes.
 """
 
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 
+from codexlint.codex.platform import Platform, program_name
 from codexlint.codex.rules.index import Numbers, RuleIndex
-from codexlint.codex.rules.notation import common_command
-from codexlint.codex.rules.policy import fold
+from codexlint.codex.rules.notation import Pattern, common_command
 from codexlint.codex.rules.rule import HostExecutable, Rule
+from codexlint.syntax.placeholders import homes, template_path
 
 Command = tuple[str, ...]
 
@@ -18,9 +18,14 @@ _MAX_STEPS = 20_000  # for one rule
 _USUAL_FOLDERS = ("/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
 
-def bare_name(token: str) -> str:
-    """The same for all spellings that one rule might match, on any platform."""
-    return fold(token if token.isalnum() else re.sub(r"(?is)^.*[\\/]|\.(?:exe|cmd|bat|com)$", "", token))
+def all_spellings(rule: Rule, platform: Platform) -> Pattern:
+    """A pattern that overlaps every rule which has a say in this one's commands."""
+    programs, *rest = (tuple(_spellings(tokens, rule)) for tokens in rule.pattern)
+    return (*programs, *(program_name(token, platform) for token in programs)), *rest
+
+
+def has_placeholder(word: str) -> bool:
+    return any(home.is_template for home in homes(word)) or template_path(word) is not None
 
 
 def commands_past(rule: Rule, rivals: Sequence[RuleIndex]) -> Iterator[Command | None]:
@@ -48,10 +53,10 @@ def commands_past(rule: Rule, rivals: Sequence[RuleIndex]) -> Iterator[Command |
         yield from ways.values()
 
 
-def commands_by_path(rule: Rule, others: RuleIndex) -> Iterator[Command]:
+def commands_by_path(rule: Rule, others: RuleIndex, platform: Platform) -> Iterator[Command]:
     """A rule for a program's path keeps the rules for its bare name from being tried."""
     for token in rule.pattern[0]:
-        if (name := bare_name(token)) != token:
+        if (name := program_name(token, platform)) != token:
             for other in others.overlapping(((name,), *rule.pattern[1:])):
                 yield token, *common_command(rule.pattern[1:], other.pattern[1:])
 

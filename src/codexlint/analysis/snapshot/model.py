@@ -1,9 +1,11 @@
 """All that is in force for one start of Codex, as plain values with their origins."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from codexlint.codex.config.origins import Key
 from codexlint.codex.platform import Platform
+from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.rule import HostExecutable, Rule
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
@@ -34,11 +36,26 @@ class Sandbox(NamedTuple):
     network: InForce
 
 
+class FileRules:
+    """One file's rules. Snapshots share it while the file is unchanged, so it is indexed once and never compared."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self.rules = rules
+
+    @cached_property
+    def index(self) -> RuleIndex:
+        return RuleIndex(self.rules)
+
+
 class Rules(NamedTuple):
-    files: dict[str, tuple[Rule, ...]]
+    files: dict[str, FileRules]
     executables: dict[str, HostExecutable]
     hosts: Settings  # the decisions of `network_rule`, by host and protocol
     refused: Span | None  # the error for which Codex drops every rules file
+
+    @property
+    def all(self) -> list[Rule]:
+        return [rule for file in self.files.values() for rule in file.rules]
 
 
 class HookState(NamedTuple):

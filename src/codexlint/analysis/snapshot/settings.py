@@ -5,35 +5,49 @@ from collections.abc import Iterator
 from codexlint.analysis.snapshot.model import Definition, InForce, Settings
 from codexlint.codex.agents import SANDBOX_KEYS, Agent, ignored_settings
 from codexlint.codex.config import features, merge
+from codexlint.codex.config.environments import environments_file
 from codexlint.codex.config.origins import Key, leaves
 from codexlint.codex.config.posture import selected_profiles
+from codexlint.codex.config.providers import active_provider, provider_choice
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import choice, known_part, schema_at
 from codexlint.codex.setup import Setup
 from codexlint.syntax.tree import Node
 
-_OUTSIDE_PROJECTS_ONLY = ("projects", "project_root_markers")
 # Other parts of the snapshot stand for these.
-_TAKEN_APART = (*SANDBOX_KEYS, "hooks", "mcp_servers", "model_providers", "plugins", *_OUTSIDE_PROJECTS_ONLY)
+_TAKEN_APART = (*SANDBOX_KEYS, "hooks", "mcp_servers", "model_providers", "plugins", "projects", "project_root_markers")
 
 
 def settings_in_force(setup: Setup) -> Settings:
     config = setup.config
     members = {name: node for name, node in config.table.items() if name not in _TAKEN_APART}
     outside = merge.merge_all([layer.settings for layer in setup.layers if layer.kind != "project"], setup.release)
-    members |= {name: outside.table[name] for name in _OUTSIDE_PROJECTS_ONLY if name in outside.table}
-    provider = str(config.value_at("model_provider") or "openai")
-    if active := config.get("model_providers", provider):
-        members["model_providers"] = active.with_members({provider: active})
+    if markers := outside.get("project_root_markers"):
+        members["project_root_markers"] = markers
+    if chosen := provider_choice(setup):
+        members["model_provider"] = chosen
+        if active := active_provider(setup) or config.get("model_providers", chosen.value):
+            members["model_providers"] = active.with_members({chosen.value: active})
     if profiles := selected_profiles(setup):
         members["permissions"] = profiles[0].with_members({"selected": merge.merge_all(profiles[::-1], setup.release)})
     settings = flatten(config.with_members(members), setup) | dict(_plugins(setup))
-    required = leaves(requirements(setup).root, ("requirements",))
-    settings |= {key: InForce.of(plain_value(node), node) for key, node in required}
+    settings |= _as_written(requirements(setup).root, "requirements")
+    if environments := environments_file(setup):
+        settings |= _as_written(environments.root, "environments")
     for key in [key for key in settings if key[0] == "features" and len(key) == 2]:
         is_on, node = features.flag(setup, key[1])
         settings[key] = InForce.of(is_on, node)
     return settings
+
+
+def trust_entries(setup: Setup) -> Settings:
+    """A project cannot set these."""
+    tables = [layer.settings.get("projects") for layer in setup.layers if layer.kind != "project"]
+    return {key: one for table in filter(None, tables) for key, one in _as_written(table, "projects").items()}
+
+
+def _as_written(table: Node, name: str) -> Settings:
+    return {key: InForce.of(plain_value(node), node) for key, node in leaves(table, (name,)) if node.value != {}}
 
 
 def agent_definition(agent: Agent, setup: Setup) -> Definition:

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from codexlint.analysis.snapshot.model import Definition, HookState, InForce, Rules, Sandbox, Settings, Snapshot, Text
+from codexlint.analysis.snapshot.model import (
+    Definition,
+    FileRules,
+    HookState,
+    InForce,
+    Rules,
+    Sandbox,
+    Settings,
+    Snapshot,
+    Text,
+)
 from codexlint.analysis.snapshot.sealing import Sealer
 from codexlint.codex.config.origins import Key
 from codexlint.codex.platform import Platform
@@ -32,8 +42,8 @@ def to_data(snapshot: Snapshot, sealer: Sealer) -> dict[str, Any]:
         "sandbox": {name: _stored(one) for name, one in sandbox._asdict().items() if name != "paths"},
         "paths": _all_stored(sandbox.paths),
         "rules": {
-            path: [[rule.decision, sealer.pattern(rule.pattern), rule.canonical] for rule in in_file]
-            for path, in_file in rules.files.items()
+            path: [[rule.decision, sealer.pattern(rule.pattern), rule.canonical] for rule in file.rules]
+            for path, file in rules.files.items()
         },
         "rules_refused": _path(rules.refused),
         "executables": {name: [entry.paths, entry.span.path] for name, entry in rules.executables.items()},
@@ -63,7 +73,10 @@ def from_data(data: dict[str, Any]) -> Snapshot:
         settings=_settings(data["settings"]),
         sandbox=Sandbox(paths=_all_in_force(data["paths"]), **_all_in_force(data["sandbox"])),
         rules=Rules(
-            {path: tuple(_rule(_file(path), *rule) for rule in rules) for path, rules in data["rules"].items()},
+            {
+                path: FileRules(tuple(_rule(_file(path), *rule) for rule in rules))
+                for path, rules in data["rules"].items()
+            },
             {
                 name: HostExecutable(name, tuple(paths), _file(path), ())
                 for name, (paths, path) in data["executables"].items()

@@ -6,13 +6,26 @@ from collections.abc import Iterator
 
 from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.analysis.pins import script_hash
-from codexlint.analysis.snapshot.model import Definition, HookState, InForce, Rules, Sandbox, Snapshot, Text, written_at
-from codexlint.analysis.snapshot.settings import agent_definition, flatten, settings_in_force
+from codexlint.analysis.snapshot.model import (
+    Definition,
+    FileRules,
+    HookState,
+    InForce,
+    Rules,
+    Sandbox,
+    Snapshot,
+    Text,
+    written_at,
+)
+from codexlint.analysis.snapshot.settings import agent_definition, flatten, settings_in_force, trust_entries
 from codexlint.codex.agents import roster
 from codexlint.codex.config.access import sandbox_access
+from codexlint.codex.config.environments import worktree_files
+from codexlint.codex.config.origins import Key
 from codexlint.codex.config.posture import posture
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.servers import enabled_servers
+from codexlint.codex.config.variables import dotenv_variables
 from codexlint.codex.disk import is_within
 from codexlint.codex.hooks.digest import sha256
 from codexlint.codex.hooks.sources import hook_sources
@@ -21,11 +34,11 @@ from codexlint.codex.instructions import instructions
 from codexlint.codex.plugins.installed import enabled_plugins
 from codexlint.codex.plugins.servers import plugin_servers, servers_of
 from codexlint.codex.plugins.shipped import self_installed_plugins
+from codexlint.codex.rules.rule import RulesFile
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup, derived
 from codexlint.codex.skills import loaded_skills
-from codexlint.syntax.source import LimitError, Source
-from codexlint.syntax.toml import parse_toml
+from codexlint.syntax.source import LimitError, Source, per_source
 
 _PROMPT_FILES = ("model_instructions_file", "experimental_compact_prompt_file")
 _PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
@@ -35,12 +48,14 @@ _PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
 def snapshot(setup: Setup) -> Snapshot:
     """`refusals` is left empty: they come from the checks, and `engine.changes` fills them in."""
     skills = {skill.name: InForce(skill.is_offered, Source(skill.path).span()) for skill in loaded_skills(setup)}
-    return snapshot_without_skills(setup)._replace(skills=skills)
+    part = partial_snapshot(setup)
+    settings = part.settings | trust_entries(setup) | dict(_dotenv(setup))
+    return part._replace(skills=skills, settings=settings)
 
 
 @derived
-def snapshot_without_skills(setup: Setup) -> Snapshot:
-    """For a comparison in which they cannot differ. Reading them is the larger part of the work."""
+def partial_snapshot(setup: Setup) -> Snapshot:
+    """Without the skills, trust entries and `.env`, which are much to read and which no project's layer changes."""
     invocation = setup.invocation
     return Snapshot(
         version=setup.release.version,
@@ -75,6 +90,11 @@ def _unknown(setup: Setup) -> list[InForce]:
     return list({error.span.path: InForce(error.message, error.span) for error in limits}.values())
 
 
+def _dotenv(setup: Setup) -> Iterator[tuple[Key, InForce]]:
+    """The names alone: the values are never looked at."""
+    return ((("dotenv", name), InForce(True, line.span)) for name, line in dotenv_variables(setup).items())
+
+
 def _sandbox(setup: Setup) -> Sandbox:
     current, access = posture(setup), sandbox_access(setup)
     policy, node = current.approval
@@ -91,11 +111,17 @@ def _rules(setup: Setup) -> Rules:
     ruleset = load_ruleset(setup)
     files = () if ruleset.refused else ruleset.files
     return Rules(
-        files={file.source.path: file.rules for file in files} | {requirements(setup).source.path: ruleset.required},
+        files={file.source.path: _file_rules(file) for file in files}
+        | {requirements(setup).source.path: FileRules(ruleset.required)},
         executables={entry.name: entry for file in files for entry in file.executables},
         hosts={(one.host, one.protocol): InForce(one.decision, one.span) for file in files for one in file.network},
         refused=ruleset.refused[0].errors[0].span if ruleset.refused else None,
     )
+
+
+@per_source
+def _file_rules(file: RulesFile) -> FileRules:
+    return FileRules(file.rules)
 
 
 def _hook(listed: ListedHook, setup: Setup) -> HookState:
@@ -143,10 +169,7 @@ def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
 
 def _setup_scripts(setup: Setup) -> Iterator[tuple[str, InForce]]:
     """The desktop app runs these for each new worktree."""
-    for layer in setup.layers:
-        entries = setup.disk.entries(os.path.join(layer.folder, "environments")) if layer.kind == "project" else []
-        for entry in entries:
-            document = setup.disk.document(entry.path, parse_toml) if entry.name.endswith(".toml") else None
-            for key, node in document.root.walk() if document else ():
-                if key[:1] in (("setup",), ("cleanup",)) and key[-1] == "script" and node.string and not node.is_blank:
-                    yield f"{entry.path}:{'.'.join(map(str, key))}", InForce(node.string, written_at(node))
+    for file in worktree_files(setup):
+        for key, node in file.document.root.walk():
+            if key[:1] in (("setup",), ("cleanup",)) and key[-1] == "script" and node.string and not node.is_blank:
+                yield f"{file.path}:{'.'.join(map(str, key))}", InForce.of(node.string, node)
