@@ -21,6 +21,3 @@ def all_checks() -> dict[str, Check]:
 
 def is_check(check_id: str) -> bool:
     return check_id in CHECKS or check_id in all_checks()
-
-
-all_checks()

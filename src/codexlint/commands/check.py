@@ -10,8 +10,7 @@ from functools import partial
 from codexlint.checks import is_check
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
 from codexlint.commands import COMMANDS
-from codexlint.commands.common import add_setup_arguments, host_of, user_path
-from codexlint.commands.common import options_of as options_of
+from codexlint.commands.common import add_setup_arguments, host_of, options_of, user_path
 from codexlint.engine.host import Host
 from codexlint.engine.repository import RepositoryPaths
 from codexlint.engine.result import Result

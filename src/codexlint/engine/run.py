@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from codexlint.checks.project.loosened import LOOSENED, loosened
@@ -11,15 +11,12 @@ from codexlint.checks.project.not_checked import unchecked_findings
 from codexlint.codex.disk import Disk, is_within
 from codexlint.codex.setup import Setup
 from codexlint.engine.causes import without_consequences
-from codexlint.engine.checking import run_check
-from codexlint.engine.checking import run_checks as run_checks
+from codexlint.engine.checking import run_check, run_checks
 from codexlint.engine.host import Host
 from codexlint.engine.loading import setups_of
-from codexlint.engine.options import Options as Options
+from codexlint.engine.options import Options
 from codexlint.engine.redaction import redact
-from codexlint.engine.result import Read as Read
-from codexlint.engine.result import Result as Result
-from codexlint.engine.result import combined, without_repeats
+from codexlint.engine.result import Read, Result, combined, without_repeats
 from codexlint.engine.suppression import Suppressor
 from codexlint.engine.targets import Target
 from codexlint.engine.verdicts import verified
@@ -35,13 +32,12 @@ _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it 
 def check_all(
     targets: Sequence[Target],
     options: Options,
-    disk: Disk | Mapping[str, str] | None = None,
+    disk: Disk,
     progress: Callable[[Iterator[Result]], Iterable[Result]] = iter,
     *,
     in_workers: bool = True,
 ) -> Result:
     """`disk` should be the one that the targets were found on: it knows what that search had to skip."""
-    disk = disk if isinstance(disk, Disk) else Disk(disk)
     skipped = list(unchecked_findings(disk.unchecked.values())) if options.wants(NOT_CHECKED) else []
     check = partial(_check_apart, options=options, shared=disk, keeps_all=len(targets) < _PARALLEL_FROM)
     if len(targets) < _PARALLEL_FROM or os.cpu_count() == 1 or not in_workers:

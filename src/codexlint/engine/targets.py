@@ -13,8 +13,7 @@ from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.release import releases_for, table_versions
 from codexlint.codex.setup import Setup
 from codexlint.engine.homes import has_home_contents, holds_a_home, is_among_dotfiles, is_layer_name
-from codexlint.engine.host import POLICY_FILES
-from codexlint.engine.host import Host as Host
+from codexlint.engine.host import POLICY_FILES, Host
 from codexlint.engine.walk import walk
 from codexlint.errors import CannotRunError
 from codexlint.finding import Effect
