@@ -1,12 +1,13 @@
 """Which release of Codex is installed. It is found from files, and never run."""
 
-import glob
 import json
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 
 from codexlint.codex.disk import Disk, ancestors
+from codexlint.syntax.source import LimitError
 
 _PACKAGE = os.path.join("node_modules", "@openai", "codex")
 _VERSION = r"\d+\.\d+\.\d+"
@@ -19,7 +20,7 @@ _EDITOR_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".cursor", "
 def installed_version(disk: Disk) -> str | None:
     """That of the `codex` on PATH. With none there, that of the desktop app or of an editor's extension."""
     program = disk.program("codex")
-    places = _behind(program, disk) if program else _bundled(os.path.expanduser("~"))
+    places = _behind(program, disk) if program else _bundled(os.path.expanduser("~"), disk)
     return next(filter(None, (_version_at(place, disk) for place in places)), None)
 
 
@@ -42,30 +43,36 @@ def _behind(program: str, disk: Disk) -> Iterator[str]:
 
 def _only_installed(installs: str, disk: Disk) -> list[str]:
     """Below mise's or asdf's folder. Their own configuration chooses between releases, so several tell nothing."""
-    patterns = (os.path.join("*codex", "*"), os.path.join("node*", "*", "lib", _PACKAGE))
-    folders = (path for pattern in patterns for path in _matching(installs, pattern))
+    patterns = (["*codex", "*"], ["node*", "*", "lib", "node_modules", "@openai", "codex"])
+    folders = (path for pattern in patterns for path in _matching(installs, pattern, disk))
     places = [os.path.join(disk.real(folder), "package.json") for folder in folders]
     return places if len({_version_at(place, disk) for place in places} - {None}) == 1 else []
 
 
-def _bundled(user_home: str) -> Iterator[str]:
+def _bundled(user_home: str, disk: Disk) -> Iterator[str]:
     for applications in ("/Applications", os.path.join(user_home, "Applications")):
         for app in _DESKTOP_APPS:
-            yield from _manifests(os.path.join(applications, app, "Contents", "Resources"))
+            yield from _manifests(os.path.join(applications, app, "Contents", "Resources"), disk)
     for editor in _EDITOR_FOLDERS:
-        extensions = _matching(os.path.join(user_home, editor, "extensions"), "openai.chatgpt-*")
+        extensions = _matching(os.path.join(user_home, editor, "extensions"), ["openai.chatgpt-*"], disk)
         if extensions:  # an editor keeps old versions of an extension for a while
             newest = max(extensions, key=lambda path: list(map(int, re.findall(r"\d{1,12}", os.path.basename(path)))))
-            yield from _manifests(os.path.join(newest, "bin"))
+            yield from _manifests(os.path.join(newest, "bin"), disk)
 
 
-def _manifests(folder: str) -> Iterator[str]:
-    for below in ("", "*"):
-        yield from _matching(folder, os.path.join(below, "codex-package.json"))
+def _manifests(folder: str, disk: Disk) -> list[str]:
+    return [*_matching(folder, ["codex-package.json"], disk), *_matching(folder, ["*", "codex-package.json"], disk)]
 
 
-def _matching(folder: str, pattern: str) -> list[str]:
-    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
+def _matching(folder: str, patterns: list[str], disk: Disk) -> list[str]:
+    """The paths below a folder whose parts match the patterns."""
+    paths = [folder]
+    for pattern in patterns:
+        try:
+            paths = sorted(entry.path for path in paths for entry in disk.scan(path) if fnmatch(entry.name, pattern))
+        except LimitError:
+            return []
+    return paths
 
 
 def _version_at(path: str, disk: Disk) -> str | None:

@@ -11,10 +11,10 @@ from codexlint.codex.config.model_catalogue import catalogue_setting, model_cata
 from codexlint.codex.config.schema import fits_pattern, mismatches
 from codexlint.codex.paths import is_absolute, is_anchored, is_for_another_system
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
+from codexlint.finding import Finding, Related
 from codexlint.registry import check
 from codexlint.syntax.source import LimitError, trim
-from codexlint.syntax.tree import Node
+from codexlint.syntax.tree import Document, Node
 from codexlint.wording import code, short_path
 
 # Settings that Codex makes absolute as it reads their file.
@@ -67,8 +67,9 @@ def _required_file(key: str, node: Node, setup: Setup) -> Iterator[Finding]:
     elif setup.is_foreign(path) and setup.in_project(node.span.path):
         return
     elif key == "model_catalog_json":
-        if fault := _catalogue_fault(setup):
-            yield refusal("config", node.span, f"{shown} {fault}", "correct the file, or delete this line")
+        if (catalogue := model_catalogue(setup)) and (fault := _catalogue_fault(catalogue)):
+            finding = refusal("config", node.span, f"{shown} {fault}", "correct the file, or delete this line")
+            yield finding._replace(related=tuple(Related(error.span, error.message) for error in catalogue.errors[:1]))
     elif setup.disk.size(path) < _SMALL_FILE and not trim(setup.disk.text(path)):
         yield refusal("config", node.span, f"{shown} is blank", "fill it in, or delete this line")
 
@@ -79,9 +80,8 @@ def _file_advice(written: str) -> str:
     return "correct the path" if is_anchored(written) else "a relative path starts at this file's folder"
 
 
-def _catalogue_fault(setup: Setup) -> str | None:
-    catalogue = model_catalogue(setup)
-    if catalogue is None or any(isinstance(error, LimitError) for error in catalogue.errors):
+def _catalogue_fault(catalogue: Document) -> str | None:
+    if any(isinstance(error, LimitError) for error in catalogue.errors):
         return None
     if catalogue.errors:
         return "is not JSON"

@@ -168,7 +168,7 @@ def _places(path: str, node: Node | None, roots: list[tuple[str, Node]], setup: 
 
 
 def _rule(path: str, access: Access, node: Node | None, setup: Setup) -> PathRule:
-    written = os.path.normpath(path).removesuffix("/**") or os.sep
+    written = os.path.normpath(path).removesuffix(f"{os.sep}**") or os.sep
     can_follow = os.path.isabs(written) and setup.can_look_up(written)
     return PathRule(setup.disk.real(written) if can_follow else written, access, node, written)
 

@@ -18,7 +18,7 @@ def model_catalogue(setup: Setup) -> Document | None:
     if setting is None or setting.string is None:
         return None
     path = setup.resolve(setting)
-    is_foreign = setup.is_foreign(path) and setup.in_project(setting.span.path)
+    is_foreign = setup.is_foreign(path) and (setup.invocation.is_copy or setup.in_project(setting.span.path))
     if is_foreign or not setup.can_look_up(path) or not setup.disk.is_file(path):
         return None
     return setup.disk.document(path, parse_json)
