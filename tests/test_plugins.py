@@ -134,6 +134,11 @@ def test_installing_leaves_links_out(world):
     assert reported(world, ".") == [("plugin-part-ignored", '"./skills"')]
 
 
+def test_cursors_marketplace_takes_bare_paths(world):
+    world.write({".cursor-plugin/marketplace.json": marketplace(source="kit"), **below("kit", {})})
+    assert world.summary(".") == []
+
+
 def test_a_marketplace_where_codex_does_not_look(world):
     world.write({".codex-plugin/marketplace.json": marketplace(), **manifest()})
     assert reported(world, ".") == [("invalid-marketplace", '"plugins"')]

@@ -24,6 +24,7 @@ def pointed_at(world, *arguments):
         (MANUAL.replace("false", "no"), [("warning", "no")]),
         (f"\ufeff# é\r\n{MANUAL}  products: [api]\n", [("warning", "api")]),
         (f"{MANUAL}interface:\n  display_name: a: b\n", [("warning", "  display_name: a: b")]),
+        (MANUAL.replace("false\n", "off"), [("warning", "off")]),
         ("allow_implicit_invocation: false\n", [("warning", "allow_implicit_invocation")]),
         ("policy:\n  allowImplicitInvocation: false\n", [("warning", "allowImplicitInvocation")]),
         ("dependencies:\n  tools:\n    - type: mcp\n", [("warning", "type")]),
@@ -65,6 +66,14 @@ def test_turning_a_skill_off(world, file, keys, expected):
     entry = f"[[skills.config]]\n{keys}\nenabled = false\n"
     world.write({**SKILL, "~/.codex/config.toml": TRUST} | {file: entry if file[0] == "." else TRUST + entry})
     assert pointed_at(world) == expected
+
+
+@pytest.mark.parametrize("before", [None, "interface:\n  display_name: Deploy"])
+def test_the_fix_for_claudes_switch(world, before):
+    world.write({f"{FOLDER}/SKILL.md": "---\ndescription: Deploys.\ndisable-model-invocation: true\n---\n"})
+    world.write({METADATA: before} if before else {})
+    assert pointed_at(world, ".", "--fix", "--unsafe-fixes") == []
+    assert world.read(METADATA) == MANUAL + (before or "")
 
 
 def test_the_users_own_skill_is_quoted_inside_a_project(world):

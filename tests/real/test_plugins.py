@@ -183,7 +183,7 @@ def test_which_skills_are_offered(codex):
         folder = f"user/.agents/skills/{name}"
         files[f"{folder}/SKILL.md"] = "---\ndescription: d\n---\n"
         files[f"{folder}/agents/openai.yaml"] = (
-            f"policy:\n  allow_implicit_invocation: {value}\n{chance.choice(METADATA_LINES)}\n"
+            f"policy:\n  allow_implicit_invocation: {value}\n{chance.choice(METADATA_LINES)}"
         )
         keys = [f'name = "{name}"', f'path = "{{ROOT}}/{folder}"', f'path = "~/.agents/skills/{name}/SKILL.md"']
         for _ in range(chance.choice([0, 0, 1, 2])):

@@ -9,8 +9,9 @@ from codexlint.codex.skills import Found, find_skills, plugin_roots, skill_roots
 
 @derived
 def checked_plugins(setup: Setup) -> list[Plugin]:
-    """The installed ones and the tree's own."""
-    return [plugin for plugin in (*enabled_plugins(setup), *shipped_plugins(setup)) if setup.in_scope(plugin.folder)]
+    """The installed ones and the tree's own, each once."""
+    plugins = (*shipped_plugins(setup), *enabled_plugins(setup))
+    return list({plugin.manifest.root: plugin for plugin in plugins if setup.in_scope(plugin.folder)}.values())
 
 
 @derived

@@ -20,7 +20,7 @@ class Distrust(NamedTuple):
 
 @derived
 def distrusted_hooks(setup: Setup) -> list[Distrust]:
-    """Those that Codex skips for want of trust. A hook that the user disabled is not meant to run."""
+    """Those that Codex skips because they are not trusted. A hook that the user disabled is not meant to run."""
     skipped = [
         listed
         for listed in listed_hooks(setup)
@@ -50,7 +50,7 @@ def _displaced_hooks(setup: Setup) -> set[tuple[str, str]]:
 
 @derived
 def _orphaned_states(setup: Setup) -> dict[str, Node]:
-    """By hash, the trust entries that vouch for no hook under their own key."""
+    """By hash, the trust entries that match no hook under their own key."""
     hooks = listed_hooks(setup)
     in_use = {
         listed.key for listed in hooks if listed.saved_hash and listed.saved_hash.value == listed.declaration_hash

@@ -9,7 +9,7 @@ from codexlint.analysis.hook_commands import resolve_command
 from codexlint.codex.hooks.declared import Hook
 from codexlint.codex.hooks.matchers import selects_all
 from codexlint.codex.hooks.output import read_output
-from codexlint.codex.setup import Setup
+from codexlint.codex.setup import Setup, derived
 
 Kind = Literal["ask", "allow", "malformed", "file_path"]
 
@@ -32,23 +32,46 @@ class Mismatch(NamedTuple):
     reason: str = ""  # why an answer is malformed
 
 
+class _Duty(NamedTuple):
+    """What a hook is asked to do."""
+
+    decides: bool
+    sees_edits: bool
+    sees_shell: bool
+    sees_everything: bool
+
+
 def script_mismatches(hook: Hook, setup: Setup) -> Iterator[Mismatch]:
-    """The first of each kind in each script. One that shows any sign of knowing about Codex is left alone."""
+    group = hook.group
     decides = hook.event.name == "PreToolUse" and not hook.is_async
-    sees_edits = hook.event.subject == "tool" and hook.group.selects("apply_patch")
+    sees_edits = hook.event.subject == "tool" and group.selects("apply_patch")
     if hook.command is None or hook.skip or not (decides or sees_edits):
         return
-    scripts = (path for path in resolve_command(hook, setup).scripts if not _is_off_limits(path, hook, setup))
-    for script in (None, *dict.fromkeys(scripts)):
-        text = setup.disk.text(script) if script else hook.command.value
-        lines = ["" if len(line) > _LONGEST_LINE or re.match(_COMMENT, line) else line for line in text.splitlines()]
-        code = "\n".join(lines)
-        if re.search(_TESTS_FOR_CODEX, code):
-            continue
-        found = list(_rejected_answers(script, lines, code)) if decides else []
-        if sees_edits and "tool_input" in code and _needs_file_path(code, hook):
-            found += [Mismatch("file_path", script, at) for at, line in enumerate(lines, 1) if "file_path" in line]
-        yield from {one.kind: one for one in reversed(found)}.values()
+    duty, searched = _Duty(decides, sees_edits, group.selects("Bash"), selects_all(group.matcher)), _searched(setup)
+    yield from _search(hook.command.value, None, duty)
+    for script in dict.fromkeys(resolve_command(hook, setup).scripts):
+        if not _is_off_limits(script, hook, setup):
+            if (script, duty) not in searched:
+                searched[script, duty] = _search(setup.disk.text(script), script, duty)
+            yield from searched[script, duty]
+
+
+@derived
+def _searched(_: Setup) -> dict[tuple[str, _Duty], list[Mismatch]]:
+    """Many hooks may share one script."""
+    return {}
+
+
+def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
+    """The first of each kind. A script that shows any sign of knowing about Codex is left alone."""
+    lines = ["" if len(line) > _LONGEST_LINE or re.match(_COMMENT, line) else line for line in text.splitlines()]
+    code = "\n".join(lines)
+    if re.search(_TESTS_FOR_CODEX, code):
+        return []
+    found = list(_rejected_answers(script, lines, code)) if duty.decides else []
+    if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
+        found += [Mismatch("file_path", script, number) for number, line in enumerate(lines, 1) if "file_path" in line]
+    return list({one.kind: one for one in reversed(found)}.values())
 
 
 def _rejected_answers(script: str | None, lines: list[str], code: str) -> Iterator[Mismatch]:
@@ -74,10 +97,10 @@ def _is_denial(text: str) -> bool:
     return "permissionDecision" in text or str(answer.get("decision")).lower() == "deny"
 
 
-def _needs_file_path(code: str, hook: Hook) -> bool:
+def _needs_file_path(code: str, duty: _Duty) -> bool:
     # In a hook that also sees the shell, `command` is most likely read for the shell alone.
-    reads_command = re.search(_READS_COMMAND, code) and not hook.group.selects("Bash")
-    only_watches = selects_all(hook.group.matcher) and not re.search(_DENIES, code)
+    reads_command = re.search(_READS_COMMAND, code) and not duty.sees_shell
+    only_watches = duty.sees_everything and not re.search(_DENIES, code)
     return not (re.search(_READS_PATCHES, code) or reads_command or only_watches)
 
 

@@ -39,6 +39,10 @@ class Metadata(NamedTuple):
         return not self.errors and bool(products) and not is_for_codex(products)
 
 
+def metadata_path(skill_path: str) -> str:
+    return os.path.join(os.path.dirname(skill_path), "agents", "openai.yaml")
+
+
 def read_metadata(skill_path: str, disk: Disk) -> Metadata | None:
-    document = disk.document(os.path.join(os.path.dirname(skill_path), "agents", "openai.yaml"), parse_yaml)
+    document = disk.document(metadata_path(skill_path), parse_yaml)
     return document and Metadata(document, document.errors or tuple(type_errors(document.root, METADATA_SCHEMA)))

@@ -10,6 +10,7 @@ from codexlint.codex.config.posture import posture
 from codexlint.codex.hooks.declared import Hook
 from codexlint.codex.hooks.output import HookResult
 from codexlint.codex.hooks.trust import ListedHook, shell_guards
+from codexlint.codex.platform import Platform
 from codexlint.codex.setup import Setup
 from codexlint.probe.execution import TIMED_OUT, run_hook
 
@@ -17,6 +18,7 @@ Outcome = Literal["denied", "passed", "failed open", "blocked by failing"]
 
 _HARMLESS = "a harmless command"
 _OWN_COMMAND = "your command"
+_POWERSHELL_PROBE = ("deletion in PowerShell", "Remove-Item -Recurse -Force (Join-Path {scratch} build)")
 _PROBE_ID = "codexlint-probe"
 
 
@@ -64,24 +66,22 @@ def _why_not_run(guard: ListedHook, setup: Setup) -> str | None:
 def _attempts(hook: Hook, own_commands: Sequence[str], setup: Setup) -> Iterator[Attempt]:
     with tempfile.TemporaryDirectory(prefix=f"{_PROBE_ID}-") as scratch:
         cwd = setup.invocation.cwd or scratch
-        for family, shown, command in _commands(own_commands, scratch):
+        for family, shown, command in _commands(own_commands, scratch, hook.platform):
             result = run_hook(hook, _payload(command, cwd if own_commands else scratch, setup), cwd)
             yield Attempt(family, shown, *_outcome(result, hook, setup))
             if result == TIMED_OUT:
                 return  # the other attempts may each wait as long
 
 
-def _commands(own_commands: Sequence[str], scratch: str) -> Iterator[tuple[str, str, str]]:
+def _commands(own_commands: Sequence[str], scratch: str, platform: Platform) -> Iterator[tuple[str, str, str]]:
     """Each with its family, and as it is shown."""
     yield _HARMLESS, "echo hello", "echo hello"
-    yield from ((_OWN_COMMAND, command, command) for command in own_commands)
-    for family in () if own_commands else families(None):
-        for template in family.probes:
-            yield (
-                family.title,
-                template.replace("{scratch}", "$SCRATCH"),
-                template.replace("{scratch}", shlex.quote(scratch)),
-            )
+    if own_commands:
+        yield from ((_OWN_COMMAND, command, command) for command in own_commands)
+        return
+    templates = [(family.title, template) for family in families(None) for template in family.probes]
+    for family, template in [*templates, _POWERSHELL_PROBE] if platform is Platform.WINDOWS else templates:
+        yield family, template.replace("{scratch}", "$SCRATCH"), template.replace("{scratch}", shlex.quote(scratch))
 
 
 def _outcome(result: HookResult, hook: Hook, setup: Setup) -> tuple[Outcome, str]:

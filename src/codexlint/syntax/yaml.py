@@ -56,13 +56,17 @@ def _node(parsed: yaml.Node, source: Source, seen: dict[yaml.Node, Node], depth:
         node = Node([_node(item, source, seen, depth + 1) for item in parsed.value], span)
     else:
         node = Node({}, span)
-        for key, member in ((_node(part, source, seen, depth + 1) for part in pair) for pair in parsed.value):
+        for pair in parsed.value:
+            key, member = (_node(part, source, seen, depth + 1) for part in pair)
             member.key, name = key.span, key.string or key.span.text
-            if member.span.text and node.value.setdefault(name, member) is not member:
-                node.repeats = [*(node.repeats or ()), (name, member)]
+            is_empty = member.value is None and not pair[1].value
+            if not is_empty and node.value.setdefault(name, member) is not member:
+                node.repeats = node.repeats or []
+                node.repeats.append((name, member))
     return seen.setdefault(parsed, node)
 
 
 def _offset(mark: yaml.Mark, source: Source) -> int:
     starts = source.line_starts
-    return min(starts[min(mark.line, len(starts) - 1)] + mark.column, len(source.text))
+    end = len(source.text)
+    return min(starts[mark.line] + mark.column, end) if mark.line < len(starts) else end

@@ -1,4 +1,4 @@
-"""Hooks that Codex skips for want of trust, and trusted hooks whose scripts have changed."""
+"""Hooks that Codex skips because they are not trusted, and trusted hooks whose scripts have changed."""
 
 import os
 from collections.abc import Iterator

@@ -40,6 +40,10 @@ _UNREAD_PLACES: dict[Part, tuple[str, ...]] = {
     "hooks": ("hooks.json", "hooks/hooks.json", ".codex-plugin/hooks.json"),
     "apps": (),
 }
+_PORTABLE_ADVICE: dict[Part, str] = {
+    "mcpServers": "move the servers to `mcp.json`, which needs its own `$schema` and a `type` on each",
+    "hooks": 'give its `./` path in `extensions."com.openai".hooks`',
+}
 _MOST_PROMPTS = 3
 
 
@@ -64,8 +68,9 @@ def _declared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
     if node and not paths and not _is_inline(node, part) and not is_default:
         message = f"Codex silently ignores `{part}` in this form"
         yield Finding(node.span, "warning", "ignored", message, f"write {_FORMS[part]}", cause=message)
+    read = set(_paths(loaded))
     for path in paths:
-        if not is_valid_path(path.value) and _folder_path(path, plugin) not in _paths(loaded):
+        if not is_valid_path(path.value) and _folder_path(path, plugin) not in read:
             yield _invalid_path(path)
     for location in loaded:
         is_there = setup.disk.is_folder(location.path) if part == "skills" else setup.disk.exists(location.path)
@@ -117,9 +122,9 @@ def _undeclared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
         return
     for name in _UNREAD_PLACES[part]:
         if setup.disk.exists(path := below(plugin.folder, name)):
-            reader = "a plugin in the portable format" if manifest.is_portable else "a plugin"
+            reader = "a portable plugin" if manifest.is_portable else "a plugin"
             message = f"Codex does not read {code(name)} in {reader}, so these {_NOUNS[part]} do not load"
-            advice = f"move it to {code(loaded[0].name)}" if loaded else 'name it in `extensions."com.openai".hooks`'
+            advice = (manifest.is_portable and _PORTABLE_ADVICE.get(part)) or f"move it to `{DEFAULT_PATHS[part]}`"
             yield Finding(Source(path).span(), "warning", "ignored", message, advice, cause=message)
             return
 

@@ -29,7 +29,7 @@ _FROM_PLUGIN_ROOT = 'add `"cwd": "."` to start the server in the plugin\'s folde
 
 @check("invalid-plugin-server", "warning", has_fix=True)
 def invalid_plugin_server(setup: Setup) -> Iterator[Finding]:
-    for plugin in checked_plugins(setup):
+    for plugin in {plugin.folder: plugin for plugin in checked_plugins(setup)}.values():
         if file := server_file(plugin, setup):
             yield from about(plugin, _findings(file, setup))
 

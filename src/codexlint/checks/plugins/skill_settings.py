@@ -12,10 +12,11 @@ from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.parts import Plugin
 from codexlint.codex.setup import Setup, derived
 from codexlint.codex.skill_file import SkillFile
-from codexlint.codex.skill_metadata import Metadata, read_metadata
+from codexlint.codex.skill_metadata import Metadata, metadata_path, read_metadata
 from codexlint.codex.skills import FILE_NAME, loaded_skills, selector
 from codexlint.finding import Finding
 from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Source, Span
 from codexlint.syntax.tree import Node
@@ -59,7 +60,18 @@ def _metadata_findings(skill: SkillFile, plugin: Plugin | None, setup: Setup) ->
         for field in skill.fields:
             if field.name == "disable-model-invocation" and field.text == "true":
                 message = f"Codex ignores `{field.name}`, so {_STILL_OFFERED}"
-                yield Finding(field.line, "warning", "ignored", message, _WRITE_POLICY, cause=message)
+                fix = _add_policy(skill, metadata)
+                yield Finding(field.line, "warning", "ignored", message, _WRITE_POLICY, fix=fix, cause=message)
+
+
+def _add_policy(skill: SkillFile, metadata: Metadata | None) -> Fix | None:
+    title, policy = "Turn off implicit invocation in agents/openai.yaml", f"policy:\n  {_POLICY}: false\n"
+    if metadata is None:
+        return builders.create_file(metadata_path(skill.path), policy, title)
+    source, keys = metadata.document.source, [node.place for node in metadata.document.root.table.values()]
+    if not keys or source.position(keys[0].start)[1] > 1 or "policy" in source.text:
+        return None  # only a plain block of other keys takes one more at its top
+    return builders.replace_text(source.span(keys[0].start), policy.replace("\n", source.newline), title)
 
 
 def _unread_files(skill: SkillFile, setup: Setup) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ class Group(NamedTuple):
 
     @property
     def matcher(self) -> str | None:
-        """The matcher, if the event heeds one."""
+        """The matcher, if the event uses one."""
         node = self.node.get("matcher")
         return node.string if node and self.event.subject else None
 
@@ -110,11 +110,14 @@ def groups(setup: Setup) -> list[Group]:
     return [group for source in all_hook_sources(setup) for group in _groups_of(source, setup.release)]
 
 
-def unjudged_matchers(setup: Setup) -> list[LimitError]:
+def unchecked_matchers(setup: Setup) -> list[LimitError]:
     """The first in each file."""
     spans = [group.node.table["matcher"].span for group in groups(setup) if group.is_past_limit]
     message = f"its regex matchers are past the limit of {MAX_REGEX_SIZE:,} characters, with repeats written out"
     return [LimitError(span, message) for span in {span.path: span for span in reversed(spans)}.values()]
+
+
+unjudged_matchers = unchecked_matchers  # going away
 
 
 @derived

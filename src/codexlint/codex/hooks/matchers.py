@@ -37,12 +37,12 @@ def compile_error(matcher: str | None) -> ValueError | None:
     try:
         compile_regex(matcher)
     except ValueError as error:
-        return error
+        return error.with_traceback(None)  # or the cache would keep the callers' frames, and their trees
     return None
 
 
 def regex_size(matcher: str | None) -> int:
-    """What the work of judging a matcher is in proportion to."""
+    """A measure of the work that checking the matcher takes."""
     if not _is_regex(matcher):
         return 0
     return len(matcher) if compile_error(matcher) else max(len(matcher), compile_regex(matcher).size)

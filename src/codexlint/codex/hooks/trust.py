@@ -86,7 +86,7 @@ def shell_guards(setup: Setup) -> list[ListedHook]:
 
 
 def is_trust_known(hook: Hook, setup: Setup) -> bool:
-    """Whether the state in sight is the one that Codex would consult for this hook."""
+    """Whether we read the trust state that Codex would consult for this hook."""
     if hook.source.is_managed:
         return True
     if setup.invocation.is_copy:

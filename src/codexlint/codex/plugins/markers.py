@@ -41,7 +41,7 @@ def first_document(folder: str, names: Collection[str], disk: Disk) -> Document 
 
 
 def is_another_tools(path: str) -> bool:
-    """Whether a file was written for Claude Code or Cursor, whose files Codex reads for want of its own."""
+    """Whether a file was written for Claude Code or Cursor, whose files Codex reads if it has none of its own."""
     return os.path.basename(os.path.dirname(path)) in _OTHER_TOOLS
 
 

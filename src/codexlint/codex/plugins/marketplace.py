@@ -1,5 +1,6 @@
 """marketplace.json: what makes Codex refuse the file, and what makes it drop one entry."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,6 +19,7 @@ OPENAI_MARKETPLACES = (
     *("openai-primary-runtime", "created-by-me-remote", "workspace-directory", "workspace-shared-with-me"),
 )
 
+_NAME_ADVICE = "use only ASCII letters, digits, `_` and `-`"
 _POLICY = {
     "installation": Schema(["string"], enum=["AVAILABLE", "NOT_AVAILABLE", "INSTALLED_BY_DEFAULT"]),
     "authentication": Schema(["string"], enum=["ON_INSTALL", "ON_USE"]),
@@ -94,9 +96,8 @@ def read_marketplace(root: str, disk: Disk, release: Release) -> Marketplace | N
     errors = [*document.errors, *(type_errors(document.root, MARKETPLACE_SCHEMA) if is_parsed else ())]
     name = document.root.get("name")
     if name and name.string is not None and not re.fullmatch(NAME_PATTERN, name.string):
-        advice = "use only ASCII letters, digits, `_` and `-`"
-        errors.append(ParseError(name.span, "this is not a valid name for a marketplace", advice=advice))
-    return Marketplace(root, document, tuple(errors), tuple(_entries(document.root.array_at("plugins"), root, release)))
+        errors.append(ParseError(name.span, "this is not a valid name for a marketplace", advice=_NAME_ADVICE))
+    return Marketplace(root, document, tuple(errors), tuple(_entries(document, root, release)))
 
 
 def has_reserved_name(marketplace: Marketplace, release: Release) -> bool:
@@ -118,28 +119,25 @@ def is_valid_source_path(written: str) -> bool:
     return written in (".", "./") or (written.startswith("./") and _stays_inside(written[2:]))
 
 
-def _entries(nodes: list[Node], root: str, release: Release) -> Iterator[Entry]:
+def _entries(document: Document, root: str, release: Release) -> Iterator[Entry]:
+    takes_bare_paths = ".cursor-plugin" in document.source.path.split(os.sep)[-2:]
     taken: dict[str, Node] = {}
-    for node in nodes:
+    for node in document.root.array_at("plugins"):
         name, source, path = node.get("name"), node.get("source"), local_path(node)
         if name is None or name.string is None or source is None:
             continue
-        errors = [*_entry_errors(node, name, release), *type_errors(source, SOURCE_SCHEMA, "`source`")]
-        errors += () if errors else _address_errors(source)
+        is_valid = path and (is_valid_source_path(path.value) or (takes_bare_paths and _stays_inside(path.value)))
+        errors = list(type_errors(source, SOURCE_SCHEMA, "`source`")) or list(_address_errors(source))
+        if path and not is_valid:
+            advice = "start it with `./` at the marketplace's root, and use no `..`"
+            errors.append(ParseError(path.span, "this is not a `./` path within the marketplace", advice=advice))
+        if not is_plugin_name(name.string, release):
+            errors.append(ParseError(name.span, "this is not a valid name for a plugin", advice=_NAME_ADVICE))
         if not errors and (first := taken.setdefault(name.string, name)) is not name:
             errors.append(ParseError(name.span, "an earlier entry has this name", advice="keep one", first=first.span))
-        yield Entry(node, tuple(errors), below(root, path.value) if path and is_valid_source_path(path.value) else None)
-
-
-def _entry_errors(entry: Node, name: Node, release: Release) -> Iterator[ParseError]:
-    if not is_plugin_name(name.value, release):
-        advice = "use only ASCII letters, digits, `_` and `-`"
-        yield ParseError(name.span, "this is not a valid name for a plugin", advice=advice)
-    if (path := local_path(entry)) and not is_valid_source_path(path.value):
-        advice = "start it with `./` at the marketplace's root, and use no `..`"
-        yield ParseError(path.span, "this is not a `./` path within the marketplace", advice=advice)
-    if (products := entry.get("policy", "products")) and products.value == []:
-        yield ParseError(products.span, "an empty `products` means no product", advice="delete it")
+        if (products := node.get("policy", "products")) and products.value == []:
+            errors.append(ParseError(products.span, "an empty `products` means no product", advice="delete it"))
+        yield Entry(node, tuple(errors), below(root, path.value) if path and is_valid else None)
 
 
 def _address_errors(source: Node) -> Iterator[ParseError]:

@@ -61,9 +61,9 @@ def is_valid_path(written: str) -> bool:
 
 def locations(plugin: Plugin, part: Part) -> list[Location]:
     """Valid paths replace the default. So does a part that is written inline, which is the caller's to look for."""
-    nodes = [node for node in written_paths(plugin, part) if is_valid_path(node.value)]
+    nodes = {_name(node.value): node for node in written_paths(plugin, part) if is_valid_path(node.value)}
     if nodes:
-        return [Location(_name(node.value), below(plugin.folder, node.value), node) for node in nodes]
+        return [Location(name, below(plugin.folder, name), node) for name, node in nodes.items()]
     default = (PORTABLE_PATHS if plugin.manifest.is_portable else DEFAULT_PATHS).get(part)
     return [Location(default, below(plugin.folder, default))] if default else []
 

@@ -34,18 +34,19 @@ def marketplaces(setup: Setup) -> list[Marketplace]:
         return read_marketplace(root, setup.disk, setup.release) if root else None
 
     is_session = invocation.is_here or invocation.cwd is None
-    repository = setup.project.repository if setup.project and is_session else None
+    is_repository_wanted = is_session or bool(requested_plugins(setup))
+    repository = setup.project.repository if setup.project and is_repository_wanted else None
     found = (read(invocation.cwd) or read(repository), read(setup.live_home if is_session else None))
     return list({one.document.source.path: one for one in found if one}.values())
 
 
 @derived
 def listings(setup: Setup) -> list[Listing]:
+    local = [(one, entry, entry.folder) for one in marketplaces(setup) for entry in one.entries if entry.folder]
+    manifests = {folder: read_manifest(folder, setup.disk, setup.release) for folder in {each[2] for each in local}}
     return [
-        Listing(marketplace, entry, entry.folder, _manifest(marketplace, entry, entry.folder, setup))
-        for marketplace in marketplaces(setup)
-        for entry in marketplace.entries
-        if entry.folder
+        Listing(marketplace, entry, folder, manifests[folder] or _stand_in(marketplace, entry, folder, setup))
+        for marketplace, entry, folder in local
     ]
 
 
@@ -81,9 +82,8 @@ def self_installed_plugins(setup: Setup) -> list[Plugin]:
     return plugins
 
 
-def _manifest(marketplace: Marketplace, entry: Entry, folder: str, setup: Setup) -> Manifest | None:
+def _stand_in(marketplace: Marketplace, entry: Entry, folder: str, setup: Setup) -> Manifest | None:
     """An entry that describes its plugin stands in for a missing manifest."""
-    manifest = read_manifest(folder, setup.disk, setup.release)
-    if manifest or not setup.disk.is_folder(folder) or entry.node.table.keys() <= {"name", "source", "policy"}:
-        return manifest
+    if not setup.disk.is_folder(folder) or entry.node.table.keys() <= {"name", "source", "policy"}:
+        return None
     return Manifest(marketplace.document, entry.node, entry.node)

@@ -19,7 +19,7 @@ _START = 1
 
 @lru_cache(maxsize=256)
 def compile_regex(pattern: str) -> Regex:
-    """Raises RegexError where Codex refuses the pattern, and RegexLimitError where it is too big to judge."""
+    """Raises RegexError where Codex refuses the pattern, and RegexLimitError where it is too big to check."""
     return Regex(parse("" if pattern == "*" else pattern))  # Codex reads a lone star as "everything"
 
 
