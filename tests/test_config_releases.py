@@ -58,6 +58,7 @@ def test_between_two_tables_what_they_agree_on_stands(world):
         ('sandbox_mode = "new-mode"', "invalid-value"),
         ('model_reasoning_budget = "low"', "unknown-key"),
         ("[features]\nmulti_agent_v9 = true", "unknown-feature"),
+        ("include_environment_context_zone = true", "unknown-key"),
         ("[agents]\nzebra_limit = 3", "invalid-value"),
     ],
 )

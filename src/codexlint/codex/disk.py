@@ -74,14 +74,14 @@ class Disk:
         """Have `file-not-checked` report something. `read`, `document` and `entries` do this by themselves."""
         self.unchecked.setdefault((error.span.path, error.message), error)
 
-    def read(self, path: str, *, lossy: bool = False) -> Source | None:
+    def read(self, path: str, *, lossy: bool = False, limit: int = MAX_FILE_BYTES) -> Source | None:
         """A file's text, or None if nothing is there. Raises ParseError for what is not UTF-8 text, unless `lossy`."""
         path = self._stored(path)
         if path in self._refusals and not lossy:
             raise self._refusals[path].with_traceback(None)
         if path not in self.sources:
             try:
-                if (data := self.read_bytes(path)) is None:
+                if (data := self.read_bytes(path, limit)) is None:
                     return None
                 text, known = _decoded(path, data, lossy=lossy), self._reusable.get(path)
                 self.sources[path] = known if known and known.text == text else Source(path, text)
@@ -99,9 +99,9 @@ class Disk:
             raise LimitError.of(path, f"it is larger than the limit of {limit // 1024**2} MiB")
         return data
 
-    def document(self, path: str, parse: Callable[[Source], Document]) -> Document | None:
+    def document(self, path: str, parse: Callable[[Source], Document], limit: int = MAX_FILE_BYTES) -> Document | None:
         try:
-            source = self.read(path)
+            source = self.read(path, limit=limit)
         except ParseError as error:
             return Document.empty(error.span.source, error)
         document = parse(source) if source else None
@@ -219,9 +219,9 @@ class Disk:
         found = (one for one in markers if self.is_file(one) or self.is_file(os.path.join(one, "HEAD")))
         return next(map(os.path.dirname, found), None)
 
-    def program(self, name: str) -> str | None:
+    def program(self, name: str, search_path: str | None = None) -> str | None:
         """Where PATH finds a program."""
-        return shutil.which(name)
+        return shutil.which(name, path=search_path)
 
     def _mode(self, path: str) -> int:
         status = self.status(path)

@@ -81,13 +81,14 @@ def _name_and_choices(found: Mismatch, root: Schema) -> tuple[str | None, Collec
 
 
 def is_near_miss(name: str, known: Collection[str]) -> bool:
-    """Whether a name is a slip for a long-standing one. A number at its end marks a new version, not a slip."""
+    """Whether a name is a slip for a long-standing one. One more word, or a number at its end, is no slip."""
     guess = nearest(name, [word for word in known if word in _long_standing_names()])
     if guess is None or re.search(r"\d$", name):
         return False
     from difflib import SequenceMatcher
 
-    return guess.is_sure or SequenceMatcher(None, name.lower(), guess.word.lower()).ratio() >= _NEAR_MISS
+    is_alike = SequenceMatcher(None, name.lower(), guess.word.lower()).ratio() >= _NEAR_MISS
+    return guess.is_sure or (is_alike and name.count("_") <= guess.word.count("_"))
 
 
 @cache
