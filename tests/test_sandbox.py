@@ -146,3 +146,18 @@ def test_a_projects_environment_must_be_toml(world):
     assert [found[:3] for found in world.summary()] == [("syntax-error", "error", "dropped")]
     world.write({".codex/environments/environment.toml": '[setup]\nscript = "npm ci"\n'})
     assert world.summary(only="syntax-error") == world.summary(only="unknown-key") == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "proxy", "effect"),
+    [
+        ('"*" = "deny"', "false", "fatal"),
+        ('"https://a.example.com" = "allow"', "true", "fatal"),
+        ('"https://a.example.com" = "allow"', "false", "ignored"),
+        ('"*" = "allow"', "true", None),
+        ('"**.example.com:443" = "deny"', "true", None),
+    ],
+)
+def test_domain_patterns(world, entry, proxy, effect):
+    world.write({CONFIG: f"features.network_proxy = {proxy}\n{PROFILE}network.enabled = true\nnetwork.domains.{entry}"})
+    assert [found[2] for found in world.summary(only="invalid-permissions")] == [effect] * bool(effect)

@@ -32,3 +32,13 @@ def server_name_punctuation(codex: Codex) -> bool:
     config = 'mcp_servers."@a/b" = { command = "true", required = true }'
     with codex.app_server(codex.tree({"home/config.toml": config})) as server:
         return "Invalid MCP server name" not in server.start_thread(ephemeral=True)["error"]["message"]
+
+
+@probe
+def domain_syntax_checked(codex: Codex) -> bool:
+    config = (
+        'default_permissions = "a"\nfeatures.network_proxy = true\n[permissions.a]\nextends = ":read-only"\n'
+        'network = { enabled = true, domains."https://example.com" = "allow" }'
+    )
+    with codex.app_server(codex.tree({"home/config.toml": config})) as server:
+        return "error" in server.call("thread/start", ephemeral=True, environments=[])

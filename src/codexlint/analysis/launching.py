@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from typing import Literal, NamedTuple
 
 from codexlint.codex import paths
@@ -178,7 +177,7 @@ def _is_found(program: str, launch: Launch, setup: Setup) -> bool | None:
         search_path = None if is_replaced else os.environ.get("PATH")
     if not search_path or "\0" in program + search_path or not runs_here(launch.words[0], setup):
         return None
-    return shutil.which(program, path=search_path) is not None
+    return setup.disk.program(program, search_path) is not None
 
 
 def _is_command_line(program: str, *, is_absent: bool) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.editing import removal
 from codexlint.checks.support.findings import refusal, unless_home_supplies
+from codexlint.codex.config.access import sandbox_access
 from codexlint.codex.config.posture import (
     BUILT_IN_PROFILES,
     WORKSPACE_TOKENS,
@@ -13,6 +14,7 @@ from codexlint.codex.config.posture import (
     inherited,
     profile_chain,
     profile_selector,
+    profile_table,
     selected_profiles,
     special_paths,
 )
@@ -47,6 +49,22 @@ def _faults(setup: Setup) -> Iterator[Finding]:
         yield refusal("config", depth.span, "`glob_scan_max_depth` is out of range", "it must be at least 1")
     for path, access in filesystem_entries(setup).items():
         yield from _entry(path, access, setup)
+    yield from _domains(setup)
+
+
+def _domains(setup: Setup) -> Iterator[Finding]:
+    network = sandbox_access(setup).network
+    for pattern, node in (network.domains if network.has_proxy else profile_table(setup, "network", "domains")).items():
+        if node.value == "deny" and re.fullmatch(r"(\*\*?\.)?\*", pattern):
+            advice = "delete it: the proxy blocks every host that is not allowed"
+            finding = refusal("config", node.place, "a wildcard cannot deny every host", advice)
+            yield finding._replace(fix=removal(node, setup))
+        elif re.search(r"^$|[/\\{}\s]", pattern.strip()):
+            problem, advice = "this is not a host pattern", "write only the host, such as `*.example.com`"
+            if network.has_proxy and setup.release.has("domain_syntax_checked"):
+                yield refusal("config", node.place, problem, advice)
+            else:
+                yield Finding(node.place, "warning", "ignored", f"{problem}, so it never applies", advice)
 
 
 def _unbounded_glob(setup: Setup) -> Iterator[Finding]:

@@ -41,6 +41,11 @@ _LOST_LINES = {
 
 @check("missing-variable", "warning", has_fix=True)
 def missing_variable(setup: Setup) -> Iterator[Finding]:
+    # A key that is written where its variable's name belongs is also a secret in the file.
+    return (finding._replace(explains=(finding.span,)) for finding in _missing(setup))
+
+
+def _missing(setup: Setup) -> Iterator[Finding]:
     if provider := active_provider(setup):
         for name, problem, advice in _faults([provider.get("env_key")], "env_key", setup):
             yield Finding(name.span, "warning", "dropped", f"{problem}, so every request to the model fails", advice)
