@@ -1,8 +1,5 @@
 import contextlib
 import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 from hypothesis import settings
@@ -15,26 +12,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=os.name == "nt")
-def skip_what_windows_lacks(tmp_path, monkeypatch):
-    """Wine makes no links, and Windows only with a privilege. The bed has no git. pytest has made its link by now."""
-    make_link, run = os.symlink, subprocess.run
+def link_or_skip(target, link, *arguments, make=os.symlink):
+    """Wine makes no links, and Windows only with a privilege. pytest can do without its own `...current`."""
+    with contextlib.suppress(OSError):
+        make(target, link, *arguments)
+    if not os.path.islink(link) and not os.fspath(link).endswith("current"):
+        pytest.skip("needs symbolic links")
 
-    def symlink(target, link, *arguments, **options):
-        with contextlib.suppress(OSError):
-            make_link(target, link, *arguments, **options)
-        if not os.path.islink(link):
-            pytest.skip("needs symbolic links")
 
-    def run_unless_git_is_missing(argv, *arguments, **options):
-        is_the_tests_own = sys._getframe(1).f_globals["__name__"].startswith("tests.")
-        if argv[0] == "git" and is_the_tests_own and not shutil.which("git"):
-            pytest.skip("needs git")
-        return run(argv, *arguments, **options)
-
-    monkeypatch.setattr(os, "symlink", symlink)
-    monkeypatch.setattr(subprocess, "run", run_unless_git_is_missing)
-    monkeypatch.setattr(os, "mkfifo", lambda _: pytest.skip("needs named pipes"), raising=False)
+if os.name == "nt":  # before the tests are imported, since some name these functions in their parameters
+    os.symlink = link_or_skip
+    os.mkfifo = lambda _: pytest.skip("needs named pipes")
 
 
 @pytest.fixture
