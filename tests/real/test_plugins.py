@@ -5,6 +5,8 @@ import os
 import random
 import re
 
+import pytest
+
 from codexlint.codex.disk import Disk
 from codexlint.codex.hooks.trust import listed_hooks
 from codexlint.codex.invocation import Invocation
@@ -144,7 +146,7 @@ def plugin(chance, name):
 
 
 def modelled(codex, tree):
-    invocation = Invocation(str(tree / "user"), str(tree / "home"), str(tree / "etc"), str(tree / "project"))
+    invocation = Invocation(str(tree / "user"), str(tree / "home"), str(tree / "etc/codex"), str(tree / "project"))
     return Setup(invocation, releases_for(codex.version)[0], Disk())
 
 
@@ -173,6 +175,18 @@ def test_what_installed_plugins_bring(codex):
     assert {(skill.name, skill.path) for skill in loaded_skills(setup)} == skills
     assert {(one.key, one.hash) for one in listed_hooks(setup)} == {(one["key"], one["currentHash"]) for one in hooks}
     assert {one.name for one in plugin_servers(setup)} == {one["name"] for one in servers if one["enabled"]}
+
+
+@pytest.mark.parametrize("table", ["mcp_servers.a1", 'plugins."a@shop".mcp_servers.a1', None])
+def test_which_servers_the_requirements_allow(codex, table):
+    policy = f'[{table}]\nidentity = {{ command = "x" }}' if table else "[mcp_servers]"
+    files = {"etc/codex/requirements.toml": policy, "home/config.toml": '[plugins."a@shop"]\n[plugins."b@shop"]'}
+    for name in "ab":
+        servers = json.dumps({f"{name}{index}": {"command": "x"} for index in (1, 2)})
+        files[f"home/plugins/cache/shop/{name}/local/.codex-plugin/plugin.json"] = f'{{"mcpServers": {servers}}}'
+    tree = codex.tree(files)
+    real = {one["name"] for one in json.loads(codex.run(tree, "mcp", "list", "--json").stdout) if one["enabled"]}
+    assert {one.name for one in plugin_servers(modelled(codex, tree))} == real
 
 
 def test_which_skills_are_offered(codex):

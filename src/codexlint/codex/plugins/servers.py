@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codexlint.codex.config.constraints import violations
+from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import Schema
+from codexlint.codex.config.servers import server_in_force
 from codexlint.codex.plugins.installed import enabled_plugins
 from codexlint.codex.plugins.markers import PORTABLE_SCHEMAS
 from codexlint.codex.plugins.parts import Plugin, declaration, locations
@@ -71,14 +73,26 @@ def plugin_servers(setup: Setup) -> list[PluginServer]:
 
 
 def servers_of(plugin: Plugin, setup: Setup) -> list[PluginServer]:
-    """Those that Codex keeps, and that are enabled."""
+    """Those that Codex keeps, that are enabled, and that the requirements allow."""
+    allowed = _allowed_servers(plugin, requirements(setup).root)
 
     def is_enabled(server: PluginServer) -> bool:
-        switch = plugin.entry.get("mcp_servers", server.name, "enabled") or server.node.get("enabled")
-        return switch is None or switch.value is not False
+        switch = plugin.entry.get("mcp_servers", server.name, "enabled")
+        settings = server.node.with_members(server.node.table | ({"enabled": switch} if switch else {}))
+        return server_in_force(server.name, settings, allowed).is_enabled
 
     file = server_file(plugin, setup)
     return [one for one in file.servers if not one.errors and is_enabled(one)] if file and not file.errors else []
+
+
+def _allowed_servers(plugin: Plugin, policy: Node) -> Node | None:
+    """An empty `[mcp_servers]` allows none at all. A list for any one plugin rules out all that are not listed."""
+    nothing = policy.with_members({})
+    if policy.value_at("mcp_servers") == {}:
+        return nothing
+    if any(rules.table_at("mcp_servers") for rules in policy.table_at("plugins").values()):
+        return policy.get("plugins", plugin.id, "mcp_servers") or nothing
+    return None
 
 
 def server_file(plugin: Plugin, setup: Setup) -> ServerFile | None:
