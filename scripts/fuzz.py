@@ -60,6 +60,7 @@ KINDS = {
     "manifest": Kind(_IN_PLUGIN[0][0], MANIFEST, _IN_PLUGIN),
     "marketplace": Kind(_IN_PLUGIN[1][0], MARKETPLACE, _IN_PLUGIN),
     "mcp": Kind(f"{PLUGIN}/.mcp.json", '{"mcpServers": {"a": {"command": "a", "env": {"A": "${B}"}}}}', _IN_PLUGIN),
+    "app": Kind(f"{PLUGIN}/.app.json", '{"apps": {"a": {"id": "connector_a"}}}', _IN_PLUGIN),
     "openai": Kind(
         "home/skills/s/agents/openai.yaml",
         'interface:\n  display_name: "S"\npolicy:\n  allow_implicit_invocation: false\n',

@@ -30,6 +30,12 @@ SAFE = {
     "a deprecated name": (CONFIG, "[features]\ncodex_hooks = true\n", "[features]\nhooks = true\n"),
     "an identical table": (CONFIG, "[tui]\nanimations = false\n" * 2, "[tui]\nanimations = false\n"),
     "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
+    "syntax beside a server and trust": (
+        CONFIG,
+        f'hide_agent_reasoning = True\n{SERVER}[projects."/x"]\ntrust_level = "trusted"\n',
+        f'hide_agent_reasoning = true\n{SERVER}[projects."/x"]\ntrust_level = "trusted"\n',
+    ),
+    "a key that stops Codex": (CONFIG, f'{SERVER}[features]\nmodel = "m"\n', f'model = "m"\n{SERVER}[features]\n'),
     "two syntax errors": (CONFIG, "model = m\nmodel_verbosity = low\n", 'model = "m"\nmodel_verbosity = "low"\n'),
     "an agent's instructions": (HELPER, AGENT.replace("developer_", ""), AGENT),
     "an agent below a header": (HELPER, f"[agent]\n{AGENT}", AGENT),
@@ -74,15 +80,10 @@ UNSAFE = {
         "sandbox_mode = workspace-write\n",
         'sandbox_mode = "workspace-write"\n',
     ),
-    "syntax that brings in another line": (
+    "syntax in a writable root": (
         CONFIG,
-        'approval_policy = "never"\nmodel = m\n',
-        'approval_policy = "never"\nmodel = "m"\n',
-    ),
-    "a value that brings in a server": (
-        CONFIG,
-        f'hide_agent_reasoning = "true"\n{SERVER}',
-        f"hide_agent_reasoning = true\n{SERVER}",
+        '[sandbox_workspace_write]\nwritable_roots = [\n  "/srv",\n  "/opt\\Users",\n]\n',
+        "[sandbox_workspace_write]\nwritable_roots = [\n  \"/srv\",\n  '/opt\\Users',\n]\n",
     ),
     "syntax in a file that stays broken": (CONFIG, "model = m\n= 1\n", 'model = "m"\n= 1\n'),
     "JSON": (CONFIG, '{"mcp_servers": {"a": {"command": "a"}}}', SERVER),
@@ -121,6 +122,7 @@ NEVER = {
     "trust that is misspelt": '[projects."/x"]\ntrust_level = "Trusted"\n',
     "trust that a syntax error keeps from loading": '[projects."/x"]\ntrust_level = trusted\n',
     "the same under a quoted key": '[projects."/x"]\n"trust_level" = trusted\n',
+    "trust under a Windows path": '[projects."C:\\Users\\x"]\ntrust_level = "trusted"\n',
     "trust in JSON": '{"projects": {"/x": {"trust_level": "trusted"}}}',
     "a key that is already set": 'model = "a"\n[tui]\nmodel = "b"\n',
     "a rename that Codex would refuse": f'{SERVER}headers = {{ A = "1" }}\n',
@@ -229,6 +231,7 @@ def test_naming_a_file_as_an_agent_does_not_get_it_rewritten(world, declared_in,
         {declared_in: f'[agents.a]\ndescription = "A"\nconfig_file = "{name}"\n' + TRUST * (declared_in == CONFIG)}
     )
     world.run("check", "--fix", "--unsafe-fixes")
+    world.run("check", world.home, "--fix", "--unsafe-fixes")
     assert world.read(name) == text
 
 
@@ -293,8 +296,19 @@ def test_a_fix_adds_no_parse_error_to_a_file_that_has_one(world, faulty_check):
     assert world.read(CONFIG) == text
 
 
-def test_of_two_fixes_that_overlap_the_first_is_made(world, faulty_check):
+def test_of_two_fixes_that_overlap_the_first_is_made(world, faulty_check, monkeypatch):
+    monkeypatch.setattr(verification, "MAX_TRIALS", 1)  # so that it is not left to halving
     faulty_check(lambda file: [builders.replace_text(file.source.span(9, 15), word, "Write") for word in "ab"])
     world.write({CONFIG: 'model = "faulty"\n'})
     run = world.run("check", "--select", "faulty", "--fix", "--unsafe-fixes", "--format", "json")
     assert (world.read(CONFIG), json.loads(run.out)["findings"]) == ('model = "a"\n', [])
+
+
+def test_fixes_that_stop_codex_only_together_are_not_both_made(world):
+    world.write({CONFIG: '[shell_environment_policy]\nexclud = ["A"]\nfilter = { B = "exclude" }\n'})
+    assert all(found["effect"] != "fatal" for found in world.findings("--fix", "--unsafe-fixes"))
+
+
+def test_a_fix_that_would_write_trust_is_not_even_offered(world):
+    world.write({CONFIG: '[profiles.a.projects."/x"]\ntrust_level = "trusted"\n'})
+    assert [found["fix"] for found in world.findings(only="legacy-profile")] == [None]

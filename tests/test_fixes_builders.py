@@ -14,7 +14,7 @@ from codexlint.codex.rules.notation import starlark_pattern
 from codexlint.fixes import builders, rules_editor
 from codexlint.fixes.applying import apply
 from codexlint.syntax.json import parse_json
-from codexlint.syntax.source import Source
+from codexlint.syntax.source import ParseError, Source
 from codexlint.syntax.toml import parse_toml
 
 KEYS = st.sampled_from(["a", "b", "c d", "é.f"])
@@ -104,3 +104,11 @@ def test_rules(patterns, new, is_spread, newline, data):
 def test_a_rule_made_in_a_loop_is_not_edited():
     file = load_rules(Source("a.rules", 'for name in ["a", "b"]:\n    prefix_rule([name])\n'))
     assert rules_editor.remove_rule(file.rules[0]) is None
+
+
+def test_an_edit_to_rules_that_does_more_than_it_says_is_not_made():
+    file = load_rules(Source("a.rules", 'prefix_rule(["a"], "forbidden")\nprefix_rule(["b"])\n'))
+    removal = rules_editor.remove_rule(file.rules[1])
+    assert apply([removal])
+    assert apply([removal._replace(edits=(removal.edits[0]._replace(text="what?\n"),))]) is None
+    assert apply([builders.repair(ParseError(file.rules[1].call, "", repair=removal.edits), "rules")]) is None

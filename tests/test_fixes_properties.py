@@ -13,25 +13,28 @@ ENUMS = {
     "sandbox_mode": ("read-only", "workspace-write", "danger-full-access"),
     "approval_policy": ("on-request", "never"),
     "web_search": ("disabled", "live"),
-    "model_verbosity": ("low", "high"),
+    "default_permissions": (":read-only", ":danger-full-access"),
 }
 
 
-def settings_of(text):
-    """Nothing is in force from a file that Codex refuses."""
+def is_toml(line):
     try:
-        data = tomli.loads(text)
+        tomli.loads(line)
     except tomli.TOMLDecodeError:
-        return {}
-    has_bad_word = any(data.get(key, words[0]) not in words for key, words in ENUMS.items())
-    return {} if has_bad_word or isinstance(data.get("hide_agent_reasoning"), str) else data
+        return False
+    return True
+
+
+def settings_of(text):
+    """What the lines say that Codex can read, whether or not another line keeps it from starting."""
+    data = tomli.loads("\n".join(filter(is_toml, text.splitlines())))
+    return {key: value for key, value in data.items() if value in ENUMS.get(key, [value])}
 
 
 def grants(config, rules):
     data = settings_of(config)
     sandbox, server = data.get("sandbox_workspace_write", {}), data.get("mcp_servers", {}).get("a", {})
     mode = data.get("default_permissions") or data.get("sandbox_mode", "read-only")
-    writes = "default_permissions" not in data
     held = {
         "writes": "read-only" not in mode,
         "no sandbox": "full-access" in mode,
@@ -39,8 +42,8 @@ def grants(config, rules):
         "live search": data.get("web_search") == "live",
         "notify": "notify" in data,
         "server": "command" in server and server.get("enabled") is not False,
-        "network": writes and sandbox.get("network_access") is True,
-        "roots": writes and "writable_roots" in sandbox,
+        "network": "default_permissions" not in data and sandbox.get("network_access") is True,
+        "roots": "default_permissions" not in data and "writable_roots" in sandbox,
         "no hooks": data.get("features", {}).get("hooks") is False,
         "trust": data.get("projects", {}).get("/srv", {}).get("trust_level") == "trusted",
     }

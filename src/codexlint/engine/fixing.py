@@ -1,7 +1,7 @@
 """Make fixes in memory, in rounds: one fix may uncover, or have to wait for, another."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from codexlint.codex.config.layers import PROFILE_SUFFIX
@@ -12,8 +12,7 @@ from codexlint.engine.options import Options
 from codexlint.engine.run import check_all
 from codexlint.engine.targets import Target
 from codexlint.finding import Finding
-from codexlint.fixes.applying import Change as Change
-from codexlint.fixes.applying import apply, with_changes
+from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.model import Fix
 from codexlint.fixes.trial import Tree
 from codexlint.fixes.verification import verify_together
@@ -103,13 +102,9 @@ def _with_profiles(target: Target, created: list[str]) -> Target:
     return target._replace(invocations=tuple(dict.fromkeys((*target.invocations, *more)))) if names else target
 
 
-def plan(targets: Sequence[Target], options: Options, disk: Disk | Mapping[str, str], *, unsafe: bool) -> list[Change]:
+def plan(targets: Sequence[Target], options: Options, disk: Disk, *, unsafe: bool) -> list[Change]:
     """What each file becomes once no more fixes apply."""
-    planned = Plan(options, disk if isinstance(disk, Disk) else Disk(disk))
+    planned = Plan(options, disk)
     for target in targets:
         planned.fix_all(target, unsafe=unsafe)
     return planned.changes
-
-
-def apply_fixes(fixes: list[Fix]) -> Change | None:
-    return next(iter(apply(fixes) or []), None)

@@ -15,6 +15,7 @@ from codexlint.codex.release import releases_for
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import builders
 from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.bounds import trust_in
 from codexlint.fixes.model import Fix
@@ -77,19 +78,19 @@ class Trial:
         """Why these fixes may not be made at all."""
         if not self.changes:
             return Objection("the edited text does not say what it should", is_final=True)
-        if any(map(_grants_trust, self.changes)):
+        if any(_grants_trust(self._readable.get(one.before, one.before), one) for one in self.changes):
             return Objection("it would grant trust", is_final=True)
-        fatal = [error for error in self._errors if error.effect == "fatal"]
-        if fatal and (added := _added(self._fatal_before, fatal, _kind)):
-            # A file that could not be read may hide its other faults. Codex did not start before, either.
-            hidden_in = {error.span.path for error in self._fatal_before if error.check == "syntax-error"}
-            if not hidden_in.intersection(self._paths):
-                return Objection(f"then {added.message}", is_final=True)
-        return None
+        before, after = (
+            [error for error in side if error.effect == "fatal"] for side in (self._tree.errors, self._errors)
+        )
+        # A file that could not be parsed may have hidden its other faults. Codex did not start before, either.
+        unparsed = {error.span.path for error in before if error.check == "syntax-error"}
+        added = _added(before, after, _kind) if unparsed.isdisjoint(self._paths) else None
+        return Objection(f"then {added.message}", is_final=True) if added else None
 
     def objection(self) -> Objection | None:
         """Why these fixes are not safe, even if each restores what was meant."""
-        return self.refusal() or self.loosening() or self._loosening_once_loaded() or self._new_error()
+        return self.refusal() or self.loosening() or self._unknown_effect() or self._new_error()
 
     def loosening(self) -> Objection | None:
         if harm := next((change for change in self.effects if change.direction == "looser" or change.is_loss), None):
@@ -98,9 +99,19 @@ class Trial:
 
     @cached_property
     def effects(self) -> list[compare.Change]:
-        pairs = zip(self._tree.views(self._paths), self._views, strict=True)
+        earlier = self._tree.views(self._paths)
+        if readable := {source.path: source.text for source in self._readable.values()}:
+            disk = self._tree.disk.with_overlay(readable)
+            earlier = [view.replace(disk=disk) for view in earlier]
+        pairs = zip(earlier, self._views, strict=True)
         found = (change for before, after in pairs for change in compare.compare(snapshot(before), snapshot(after)))
         return list({change.message: change for change in found}.values())
+
+    @cached_property
+    def _readable(self) -> dict[Source, Source]:
+        """Each TOML file with syntax errors, and the part of it that stands without them."""
+        broken = (one.before for one in self.changes if one.format == "toml" and parse_toml(one.before).errors)
+        return {source: _without_guesses(source) for source in broken}
 
     @cached_property
     def _views(self) -> list[Setup]:
@@ -110,22 +121,9 @@ class Trial:
     def _errors(self) -> list[Finding]:
         return self._tree.errors_on(self._disk)
 
-    @property
-    def _fatal_before(self) -> list[Finding]:
-        return [error for error in self._tree.errors if error.effect == "fatal"]
-
-    def _loosening_once_loaded(self) -> Objection | None:
-        """Nothing in a file that Codex refuses is in force, so all of it counts against a fix for the refusal."""
-        if not all(map(self._loads, self.changes)):
-            return Objection("its effect is not known until Codex can load the file")
-        if not Counter(map(_kind, self._fatal_before)) - Counter(map(_kind, self._errors)):
-            return None
-        without = self._tree.disk.with_overlay(dict.fromkeys(self._paths, ""))
-        for after in self._views:
-            for change in compare.compare(snapshot(after.replace(disk=without)), snapshot(after)):
-                if change.direction == "looser":
-                    return Objection(f"it lets Codex load this file, and then {change.message}")
-        return None
+    def _unknown_effect(self) -> Objection | None:
+        is_known = all(map(self._loads, self.changes))
+        return None if is_known else Objection("its effect is not known until Codex can load the file")
 
     def _loads(self, change: Change) -> bool:
         """Whether the snapshot can see into a file afterwards."""
@@ -173,10 +171,27 @@ def _as_known(setup: Setup) -> Setup:
     return setup.replace(release=releases_for(release.table.version, release.platform)[0])
 
 
-def _grants_trust(change: Change) -> bool:
+def _without_guesses(source: Source) -> Source:
+    """The parser reads on past an error by guessing what was meant. A fix must answer for that value itself."""
+    document = parse_toml(source)
+    guessed = (
+        path
+        for path, node in document.root.walk()
+        for written in ((node.key,) if node.type in ("table", "array") else (node.key, node.span))
+        if written
+        and any(written.start < error.span.end and error.span.start < written.end for error in document.errors)
+    )
+    removals = [builders.remove(document, path) for path in guessed]
+    if not removals:
+        return source
+    changes = apply([fix for fix in removals if fix]) if all(removals) else None
+    return changes[0].after if changes else Source(source.path)
+
+
+def _grants_trust(earlier: Source, change: Change) -> bool:
     if change.format != "toml":
         return False
-    before, after = (set(trust_in(parse_toml(source).root.plain())) for source in (change.before, change.after))
+    before, after = (set(trust_in(parse_toml(source).root.plain())) for source in (earlier, change.after))
     return not after <= before
 
 

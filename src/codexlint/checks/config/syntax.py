@@ -76,7 +76,7 @@ def _other_kind_of_file(file: ConfigFile) -> Finding | None:
 
 def _escapes_in_settings(file: ConfigFile) -> Iterator[Finding]:
     for path, node in file.root.walk():
-        if node.string is None or node.string.isprintable():
+        if not path or node.string is None or node.string.isprintable():
             continue
         text = node.span.text
         is_command = str(path[-1]).startswith("command")
