@@ -200,6 +200,12 @@ def test_a_plugins_skill_is_turned_off_by_its_full_name(world):
     assert 'name = "kit:a"' in world.read("~/.codex/config.toml")
 
 
+def test_a_fault_in_one_of_openais_plugins_is_a_note(world):
+    cached = below(CACHED.replace("shop", "openai-curated"), {"hooks.json": hooks_json("true")})
+    world.write({"~/.codex/config.toml": ENABLED.replace("shop", "openai-curated"), **cached})
+    assert [found[:2] for found in world.summary()] == [("plugin-part-ignored", "note")]
+
+
 def test_a_shipped_hook_is_not_in_force(world):
     ship(world, {"hooks/hooks.json": hooks_json("true")})
     assert world.run("status", "--format", "json").json["hooks"] == []

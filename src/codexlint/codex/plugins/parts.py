@@ -27,6 +27,10 @@ class Plugin(NamedTuple):
     entry: Node  # what names it: its table in the config, or else its entry in a marketplace, or else its manifest
     is_installed: bool = True  # False for the source of a plugin, as in the repository that ships it
 
+    @property
+    def marketplace(self) -> str:
+        return self.id.partition("@")[2]
+
 
 class Location(NamedTuple):
     name: str  # within the plugin
