@@ -106,6 +106,13 @@ def test_a_pull_request(check, world):
     assert check({}, "0" * 40) == (2, [], None)
 
 
+def test_the_system_folder_is_the_bases(check, world):
+    git("init", "--quiet")
+    base = commit(world, {CONFIG: "", "policy/requirements.toml": 'allowed_approval_policies = ["on-request"]\n'})
+    commit(world, {CONFIG: 'approval_policy = "never"\n', "policy/requirements.toml": ""})
+    assert "overruled-setting" in check({"system-dir": "policy"}, base)[2]
+
+
 def test_a_shallow_checkout_of_a_merge_whose_branch_has_moved_on(check, world):
     git("init", "--quiet", "--initial-branch=main")
     stale = commit(world, {CONFIG: ""})
