@@ -69,3 +69,22 @@ def test_deprecated_settings_and_their_fixes(world, before, effect, after):
 def test_every_key_is_reported_though_only_the_first_get_advice(world):
     world.write({CONFIG: "".join(f"zzz{number} = 1\n" for number in range(300))})
     assert [bool(finding["help"]) for finding in world.findings()] == [True] * 200 + [False] * 100
+
+
+@pytest.mark.parametrize(
+    ("config", "says"),
+    [
+        ('model_reasoning_summary_format = "experimental"', "delete it, or"),
+        ('approval_mode = "full-auto"', "is not enough, as `approval_policy` cannot be"),
+        ('model = "a"\nmodle = "b"', "the file already has that key"),
+    ],
+)
+def test_no_name_is_suggested_that_codex_would_refuse(world, config, says):
+    world.write({CONFIG: config})
+    assert [says in found["help"] for found in world.findings()] == [True]
+
+
+@pytest.mark.parametrize("line", ['description = "Our docs"', 'type = "stdio"'])
+def test_a_harmless_field_is_a_note(world, line):
+    world.write({CONFIG: SERVER + line})
+    assert [found[:2] for found in world.summary()] == [("unknown-key", "note")]

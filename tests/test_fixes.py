@@ -23,6 +23,7 @@ SAFE = {
     "moved below a schema comment": (CONFIG, f'#:schema x\n{SERVER}model = "m"', f'#:schema x\nmodel = "m"\n{SERVER}'),
     "moved, with a BOM and CRLF": (CONFIG, '\ufeff[tui]\r\nmodel = "m"\r\n', '\ufeffmodel = "m"\r\n[tui]\r\n'),
     "a narrower sandbox": (CONFIG, '[tui]\nsandbox_mode = "read-only"\n', 'sandbox_mode = "read-only"\n[tui]\n'),
+    "a misplaced copy": (CONFIG, 'model = "m"\n[tui]\nmodel = "m"\n', 'model = "m"\n[tui]\n'),
     "a misspelt key": (CONFIG, 'modle = "m"\n', 'model = "m"\n'),
     "a removed setting": (CONFIG, 'disable_response_storage = true\nmodel = "m"\n', 'model = "m"\n'),
     "a comment that outlives its key": (CONFIG, f'{SERVER}type = "stdio" # why\n', f"{SERVER}# why\n"),
@@ -104,6 +105,7 @@ UNSAFE = {
         rule("forbidden", "a") + rule("allow", "b"),
     ),
     "an agent's sandbox": (HELPER, f'{AGENT}approval_policy = "never"\n', AGENT),
+    "an agent's tools": (HELPER, f'{AGENT}tools = ["Read"]\n', AGENT),
     "an agent's skill": (HELPER, f"{AGENT}{SKILL}enabled = true\n", AGENT),
     "an agent's nickname": (
         HELPER,

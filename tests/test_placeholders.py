@@ -205,7 +205,8 @@ def test_fixes(world, log_in, name, text):
     before, after = text.replace("@", "/Users/you"), text.replace("@th", "/Users/youth").replace("@", "/home/dev")
     world.write({name: before})
     world.run("check", "--select", CHECK, "--fix")
-    assert world.read(name) == before
+    only_guards = "forbidden" in text and "allow" not in text
+    assert world.read(name) == (after if only_guards else before)
     world.run("check", "--select", CHECK, "--fix", "--unsafe-fixes")
     assert world.read(name) == after
 

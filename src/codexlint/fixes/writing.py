@@ -23,8 +23,8 @@ _REPORT_SUFFIXES = (".json", ".sarif", ".txt", ".log")
 class Trees(NamedTuple):
     """Whose links are whose. A link in a checked tree may be anyone's; one in the live home is the user's own."""
 
-    checked: tuple[str, ...] = ()
-    live_home: str | None = None
+    checked: tuple[str, ...]
+    live_home: str | None
 
     @classmethod
     def of(cls, setup: Setup) -> "Trees":
@@ -48,7 +48,7 @@ class Trees(NamedTuple):
         return is_in_home or link in _links_on(self.live_home, set())
 
 
-def replace_file(path: str, text: str, trees: Trees = Trees(), *, expected: str | None = None) -> None:  # noqa: B008
+def replace_file(path: str, text: str, trees: Trees, *, expected: str | None = None) -> None:
     """Write a file, keeping its mode, owner and attributes. With `expected`, only if that is what it holds."""
     with _reporting(path):
         real = _destination(path, trees)
@@ -65,7 +65,7 @@ def replace_file(path: str, text: str, trees: Trees = Trees(), *, expected: str 
             _put_in_place(staged, real, text)
 
 
-def create_file(path: str, text: str, trees: Trees = Trees(), *, like: str | None = None) -> None:  # noqa: B008
+def create_file(path: str, text: str, trees: Trees, *, like: str | None = None) -> None:
     """Make a new file and its folders. Text that comes from the file `like` is no more readable than it was."""
     with _reporting(path):
         folder = _destination(os.path.dirname(path), trees)

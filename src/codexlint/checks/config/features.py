@@ -18,11 +18,11 @@ from codexlint.spelling import nearest
 from codexlint.syntax.tree import Node
 from codexlint.wording import code
 
-_WEB_SEARCH_ADVICE = "set the top-level `web_search` to `live`, `cached` or `disabled`"
-_WINDOWS_ADVICE = "set `sandbox` under `[windows]`"
+_WEB_SEARCH_ADVICE = "delete it, and set the top-level `web_search` to `live`, `cached` or `disabled`"
+_WINDOWS_ADVICE = "delete it, and set `sandbox` under `[windows]`"
 # Flags that another setting has replaced. Deleting one could change what Codex does.
 _SUCCESSORS = {
-    "multi_agent": "sub-agents are on by default; `enabled = false` under `[agents]` turns them off",
+    "multi_agent": "delete it: sub-agents are on by default, and `enabled = false` under `[agents]` turns them off",
     **dict.fromkeys(("web_search", "web_search_request", "web_search_cached"), _WEB_SEARCH_ADVICE),
     **dict.fromkeys(("elevated_windows_sandbox", "experimental_windows_sandbox"), _WINDOWS_ADVICE),
     "enable_experimental_windows_sandbox": _WINDOWS_ADVICE,
@@ -63,7 +63,9 @@ def deprecated_setting(setup: Setup) -> Iterator[Finding]:
             yield Finding(node.place, "note", "advice", "this setting is deprecated", "use `features.unified_exec`")
         if (node := file.root.get("approval_policy")) and node.value == "on-failure":
             fix = builders.set_value(file, ("approval_policy",), "on-request", evident=True)
-            yield Finding(node.span, "note", "advice", "`on-failure` now means `on-request`", "write that", fix=fix)
+            yield Finding(
+                node.span, "note", "advice", "`on-failure` now means `on-request`", "write `on-request`", fix=fix
+            )
 
 
 @check("unstable-feature", "note")

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from codexlint import catalogue
-from codexlint.checks.support.suggestions import would_pass
+from codexlint.checks.support.suggestions import problem_after_move, would_pass
 from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.schema import Mismatch, fits_pattern, schema_at
 from codexlint.codex.history import newer_tables
@@ -16,7 +16,6 @@ from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.spelling import Guess, nearest
 from codexlint.syntax.tree import KeyPath, Node
-from codexlint.wording import code, dotted
 
 _HOOK_LEVELS = {2: "event", 4: "group", 6: "handler"}  # by the length of a key's path
 
@@ -86,7 +85,7 @@ def suggestion(key: Unknown, setup: Setup) -> Advice:
     if meant := next(_meant(key, setup), None):
         return meant
     if key.hook_level == "event":  # deleting it would take its hooks along
-        return f"use an event that this release has, such as `{EVENTS[0].name}`; `/hooks` in Codex lists them", None
+        return "use an event that this release has, such as `PreToolUse`; `/hooks` in Codex lists them", None
     advice = "delete it" if key.file.role == "hooks" else "delete it, or make it a comment"
     return advice, None if key.is_label and key.file.role == "config" else builders.remove(key.file, key.path)
 
@@ -113,12 +112,11 @@ def _meant(key: Unknown, setup: Setup) -> Iterator[Advice]:
 
 def _renaming(key: Unknown, guess: Guess, setup: Setup) -> Iterator[Advice]:
     new = (*key.path[:-1], guess.word)
-    if would_pass(key.file, key.path, new, key.node, setup):
+    problem = problem_after_move(key.file, key.path, new, key.node, setup)
+    if problem is None:
         yield f"did you mean `{guess.word}`?", builders.rename(key.file, key.path, guess.word, evident=guess.is_sure)
-    elif guess.is_sure and key.file.root.get(*new):
-        yield f"{code(dotted(new[-1:]))} is already there: merge this into it, or delete it", None
-    elif guess.is_sure and guess.word != "profile":
-        yield f"`{guess.word}` is the nearest key, but Codex would refuse this value there: correct both", None
+    elif guess.is_sure:
+        yield f"correct or delete it; renaming it to `{guess.word}` is not enough, as {problem}", None
 
 
 def _rewrite(key: Unknown) -> Fix | None:

@@ -167,9 +167,10 @@ def _near_miss(folder: str, project: Project, setup: Setup) -> Span | None:
 
 
 def _meant_folder(key: str, setup: Setup) -> str:
-    if not setup.is_live or is_for_another_system(key):
+    platform = setup.release.platform
+    if not setup.is_live or not platform.is_host or is_for_another_system(key, platform):
         return key
-    return setup.disk.real(resolve(key, os.sep, setup.invocation.user_home))
+    return setup.disk.real(resolve(key, os.sep, setup.invocation.user_home, platform))
 
 
 def _why_it_cannot_match(key: str, meant: str, setup: Setup) -> str | None:
@@ -181,6 +182,6 @@ def _why_it_cannot_match(key: str, meant: str, setup: Setup) -> str | None:
         return "globs are not expanded"
     if re.search(r"[^:\\/][\\/]$|[\\/]\.\.?([\\/]|$)", key):
         return "it has a final slash, a `.` or a `..`"
-    if trust_key(meant) != trust_key(key):
+    if trust_key(meant, setup.release.platform) != trust_key(key, setup.release.platform):
         return f"Codex compares the real path, {code(short_path(meant, setup))}"
     return None

@@ -1,5 +1,6 @@
 """Top-level settings written below a section header, which makes them part of that section."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from codexlint.codex.config.schema import Schema, mismatches
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
 from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.spelling import nearest
 from codexlint.syntax.source import Span
@@ -54,17 +56,30 @@ def _misplacements(setup: Setup) -> list[Misplaced]:
 
 @check("misplaced-key", "warning", has_fix=True)
 def misplaced_key(setup: Setup) -> Iterator[Finding]:
-    for found, should_suggest in with_suggestions(_misplacements(setup)):
+    misplacements = _misplacements(setup)
+    rivals = Counter((found.file.path, found.name) for found in misplacements)
+    for found, should_suggest in with_suggestions(misplacements):
         in_force = (setup.config if found.file.role == "config" else found.file.root).get(found.name)
         is_required = found.file.role == "agent" and found.name in REQUIRED_FIELDS  # its absence is the cause
-        is_for_role = found.path[0] == "agents" and len(found.path) == 3
-        is_sure = found.is_read and not is_for_role and found.path[0] != "profiles"
+        is_alone = rivals[found.file.path, found.name] == 1
+        advice, fix = _way_out(found, setup, is_alone=is_alone) if should_suggest else (_MOVE_UP, None)
         yield _finding(found, in_force, setup)._replace(
-            help=_role_advice(found, setup) if is_for_role else _MOVE_UP,
+            help=advice,
             related=related(found.header, "the header that swallowed it") + related(in_force, "the value in force"),
             explains=() if is_required else found.node.spans(),
-            fix=builders.move_to_top(found.file, found.path, evident=is_sure) if should_suggest else None,
+            fix=fix,
         )
+
+
+def _way_out(found: Misplaced, setup: Setup, *, is_alone: bool) -> tuple[str, Fix | None]:
+    file, path = found.file, found.path
+    is_for_role = path[0] == "agents" and len(path) == 3
+    if (on_top := file.root.get(found.name)) and not is_for_role:
+        is_copy = on_top.plain() == found.node.plain()
+        fix = builders.remove(file, path, evident=True) if is_copy else None
+        return "the top level already sets it: keep the value that you want there, and delete this line", fix
+    is_sure = is_alone and found.is_read and not is_for_role and path[0] != "profiles"
+    return _role_advice(found, setup) if is_for_role else _MOVE_UP, builders.move_to_top(file, path, evident=is_sure)
 
 
 def _role_advice(found: Misplaced, setup: Setup) -> str:
@@ -112,7 +127,7 @@ def _holds_top_level_name(table: Node, file: ConfigFile) -> bool:
 
 
 def _meant_table(name: str, parent: Schema) -> Schema:
-    """A misspelt table is read as the one that was meant, so that its own keys are not taken for strays."""
+    """A misspelt table is read as the one that was meant, so that its own keys are not taken for misplaced ones."""
     guess = nearest(name, parent.keys)
     return parent.keys[guess.word] if guess else Schema()
 

@@ -20,6 +20,7 @@ from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.spelling import Guess, nearest
 from codexlint.syntax.tree import Node
+from codexlint.wording import code
 
 # What other words, in lower case, most likely stand for. The first that a setting offers is taken.
 _SYNONYMS = {
@@ -96,8 +97,17 @@ def _repair(file: ConfigFile, found: Mismatch, setup: Setup) -> tuple[str, Fix |
     if value := _meant_value(found):
         fix = builders.set_value(file, found.path, value.word, evident=value.is_sure)
         return f"did you mean `{value.word}`?", fix
-    coerced = _coerced(found)
-    return "", None if coerced is None else builders.set_value(file, found.path, coerced, evident=True)
+    if (coerced := _coerced(found)) is not None:
+        return "", builders.set_value(file, found.path, coerced, evident=True)
+    if file.role == "agent" and len(found.path) == 1 and found.node.type == "array" and not found.schema.items:
+        name = code(str(found.path[0]))
+        advice = f"delete it: unlike Claude Code, Codex takes no list of {name} for an agent"
+        return advice, builders.remove(file, found.path, still_holds=f"this agent gets the parent's {name}")
+    if found.path[-1:] in (("args",), ("notify",)) and re.fullmatch(r"[^'\"\\|&;<>$]+", found.node.string or ""):
+        return "write it as a list, with each word as one item", builders.set_value(
+            file, found.path, found.node.value.split()
+        )
+    return "", None
 
 
 def _release_that_takes(found: Mismatch, setup: Setup) -> str | None:

@@ -1,33 +1,45 @@
 """Whether following a suggestion would leave a setting that Codex takes."""
 
+from collections.abc import Iterator
 from itertools import islice
 
+from codexlint.checks.support.mismatches import complaint
 from codexlint.codex.config.config_file import ConfigFile, refuses
 from codexlint.codex.config.constraints import violations
 from codexlint.codex.config.merge import without
 from codexlint.codex.config.schema import mismatches
 from codexlint.codex.setup import Setup
 from codexlint.syntax.tree import KeyPath, Node
+from codexlint.wording import code, dotted
 
 _LARGEST_TABLE = 2000  # values around a change, all of which are validated twice for each suggestion
 
 
 def would_pass(file: ConfigFile, old: KeyPath, new: KeyPath, value: Node, setup: Setup) -> bool:
-    """Whether `value` can go from `old` to `new` without giving Codex a reason to refuse the file."""
-    if new == ("profile",) or file.root.get(*new):
-        return False
+    return problem_after_move(file, old, new, value, setup) is None
+
+
+def problem_after_move(file: ConfigFile, old: KeyPath, new: KeyPath, value: Node, setup: Setup) -> str | None:
+    """Why Codex would refuse the file once `value` has gone from `old` to `new`, if it would."""
+    if new == ("profile",):
+        return "`profile` is no longer supported"
+    if file.root.get(*new):
+        return "the file already has that key"
     # Only the table around the change is looked at, so that many suggestions do not each cost the whole file.
     before = _branch(file.root, new[: min(len(new) - 1, 2)]) if len(new) > 1 else file.root.with_members({})
     if any(islice(before.walk(), _LARGEST_TABLE, None)):
-        return False
+        return "its table is too large to tell whether Codex would take it"
     names = [step for step in old if isinstance(step, str)]
     kept = without(before, names) if len(names) == len(old) else before
-    return _refusals(_with(kept, new, value), file, setup) <= _refusals(kept, file, setup)
+    known = set(_problems(kept, file, setup))
+    return next((one for one in _problems(_with(kept, new, value), file, setup) if one not in known), None)
 
 
-def _refusals(root: Node, file: ConfigFile, setup: Setup) -> int:
-    count = sum(map(refuses, mismatches(root, file.schema)))
-    return count + (len(list(violations(root, setup.release))) if file.role in ("config", "agent") else 0)
+def _problems(root: Node, file: ConfigFile, setup: Setup) -> Iterator[str]:
+    for found in filter(refuses, mismatches(root, file.schema)):
+        yield f"{code(dotted(found.path))} is unknown" if found.kind == "unknown" else complaint(found, file.schema)[0]
+    if file.role in ("config", "agent"):
+        yield from (violation.problem for violation in violations(root, setup.release))
 
 
 def _branch(node: Node, path: KeyPath) -> Node:
