@@ -110,3 +110,15 @@ def test_nothing_from_the_git_configuration_runs(world):
 
 def test_a_policy_that_codex_refuses_is_never_an_old_finding(review):
     assert review({CONFIG: "", "/etc/codex/requirements.toml": "a = ["}, {}, ".") == ["syntax-error"]
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_a_config_file_that_the_base_lacks_counts_only_if_git_does_not_track_it(review, world, is_tracked):
+    review({CONFIG: ""}, {CONFIG: "one = 1", "corp.toml": 'ignore = ["unknown-key"]'}, ".")
+    git(world, "add", "corp.toml" if is_tracked else CONFIG)
+    assert world.run("check", ".", "--base", "main", "--config", "corp.toml").code == is_tracked
+
+
+def test_a_policy_in_the_repository_is_compared_too(review):
+    before = {CONFIG: "", "policy/requirements.toml": 'allowed_sandbox_modes = ["read-only"]'}
+    assert "loosened" in review(before, {"policy/requirements.toml": ""}, ".", "--system-dir", "policy")

@@ -43,4 +43,5 @@ def ignored_paths(repository: str, folder: str) -> set[str]:
 
 
 def is_tracked(repository: str, path: str) -> bool:
-    return bool(git(repository, "ls-files", "-z", "--", f":(literal){os.path.relpath(path, repository)}"))
+    name = f":(literal){os.path.relpath(path, repository)}"
+    return bool(git(repository, "ls-files", "-z", "--recurse-submodules", "--", name))

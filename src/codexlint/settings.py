@@ -81,5 +81,16 @@ def _of_layers(setup: Setup, disk: Disk) -> Iterator[Settings]:
 
 def _given(setup: Setup, base: Disk | None) -> Iterator[Settings]:
     if path := setup.scope.config_file:
-        document = (base and base.document(path, parse_toml)) or setup.disk.document(path, parse_toml)
-        yield from [Settings(document, None)] if document else []
+        disk = base if base and (base.exists(path) or _came_with_change(path, base, setup.disk)) else setup.disk
+        if document := disk.document(path, parse_toml):
+            yield Settings(document, None)
+
+
+def _came_with_change(path: str, base: Disk, disk: Disk) -> bool:
+    """A workflow may put its own file into the checkout. git does not track that one."""
+    from codexlint.git import GitError, is_tracked
+
+    try:
+        return is_tracked(base.mounted_at or "", disk.real(path))
+    except GitError:
+        return True

@@ -10,7 +10,7 @@ from codexlint.engine.host import Host
 from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options
 from codexlint.engine.revision import FolderTree, Mounted, RevisionTree
-from codexlint.engine.targets import Target, find_targets
+from codexlint.engine.targets import Target, find_targets, policy
 from codexlint.errors import CannotRunError
 from codexlint.git import GitError
 from codexlint.redaction import watch
@@ -47,7 +47,10 @@ def targets_with_base(
     before = find_targets(old, host._replace(allows_empty=True), base) if old else []
     host = host._replace(allows_empty=host.allows_empty or bool(before))
     after = find_targets(current, host, disk, all_projects=all_projects) if current else []
-    return list(dict.fromkeys([*after, *before]))
+    targets = [*after, *before]
+    if base.mounted_at and is_within(disk.real(host.system_dir), base.mounted_at):  # the change may touch the policy
+        targets.append(policy(host.system_dir, host, disk))
+    return list(dict.fromkeys(targets))
 
 
 def pairs_with_base(path: str | None, base: str, host: Host, options: Options, disk: Disk) -> list[tuple[Setup, Setup]]:

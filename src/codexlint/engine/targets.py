@@ -143,7 +143,7 @@ def _of_path(path: str, host: Host, disk: Disk) -> list[Target]:
     names = {entry.name for entry in disk.entries(path)}
     if host.role == "home" and not any(map(is_layer_name, names)):
         return [home(host, disk, copy=disk.real(path))]
-    policies = [_as_policy(path, host, disk)] if _is_policy_folder(names) else []
+    policies = [policy(path, host, disk)] if _is_policy_folder(names) else []
     return policies or _below(path, host, disk)
 
 
@@ -229,7 +229,7 @@ def _loose_file(path: str, host: Host, disk: Disk) -> list[Target]:
     path = _real_parent(path, disk)
     folder, name = os.path.split(path)
     if name in POLICY_FILES:
-        return [_as_policy(folder, host, disk)._replace(only=path)]
+        return [policy(folder, host, disk)._replace(only=path)]
     if name.endswith("requirements.toml"):
         invocation = host.invocation(disk)._replace(codex_home=None, requirements_file=path)
         return [Target((invocation,), only=path)]
@@ -263,7 +263,8 @@ def _is_policy_folder(names: set[str]) -> bool:
     return not names.isdisjoint(POLICY_FILES) and names <= {*POLICY_FILES, *LAYER_CONTENTS, "skills", "hooks"}
 
 
-def _as_policy(folder: str, host: Host, disk: Disk) -> Target:
+def policy(folder: str, host: Host, disk: Disk) -> Target:
+    """A folder as the system's, with no home."""
     return Target((host.invocation(disk)._replace(codex_home=None, system_dir=disk.real(folder)),))
 
 

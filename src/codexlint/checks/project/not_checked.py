@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.checks.support.files import checked_files
 from codexlint.codex import chezmoi
-from codexlint.codex.hooks.declared import unjudged_matchers
+from codexlint.codex.hooks.declared import unchecked_matchers
 from codexlint.codex.instructions import instructions
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
@@ -25,7 +25,7 @@ def file_not_checked(setup: Setup) -> Iterator[Finding]:
         *(error for layer in setup.layers for error in layer.document.errors),
         *(error for file in checked_files(setup) for error in file.document.errors),
         *(error for file in load_ruleset(setup).files for error in file.errors),
-        *unjudged_matchers(setup),
+        *unchecked_matchers(setup),
         *(error for found in checked_skills(setup) for error in found.errors),
         *instructions(setup).unreadable,
         *_templates(setup),
