@@ -1,11 +1,12 @@
 """Trees whose verdicts were recorded from real Codex. See fixtures/README.md."""
 
 import json
+import re
 import tomllib
 
 import pytest
 
-from tests.support import RELEASE, REPOSITORY, cli
+from tests.support import RELEASE, REPOSITORY, cli, fill_paths
 
 CAUSES = tomllib.loads((REPOSITORY / "fixtures" / "recorded" / "causes.toml").read_text(encoding="utf-8"))
 TRUST_CHECKS = {"hook-untrusted", "hook-hash-drift"}
@@ -33,7 +34,7 @@ def cases(*areas):
 @pytest.fixture
 def ask(case, tmp_path, monkeypatch):
     root = tmp_path.resolve()
-    files = {name: text.replace("{ROOT}", str(root)).encode() for name, text in case.get("files", {}).items()}
+    files = {name: fill_paths(text, ROOT=root).encode() for name, text in case.get("files", {}).items()}
     files |= {name: bytes.fromhex(text) for name, text in case.get("files_hex", {}).items()}
     files |= {"home/rules/case.rules": case["rules"].encode()} if "rules" in case else {}
     for name, data in files.items():
@@ -46,15 +47,17 @@ def ask(case, tmp_path, monkeypatch):
     for folder in (cwd, codex_home):
         folder.mkdir(parents=True, exist_ok=True)
     monkeypatch.chdir(cwd)
-    monkeypatch.setenv("HOME", str(root if case["area"] == "config" else root / "user"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(root if case["area"] == "config" else root / "user"))
     monkeypatch.setenv("CODEX_HOME", str(codex_home))
     monkeypatch.setenv("CODEXLINT_DEBUG", "1")
-    options = ["--format", "json", "--system-dir", root / "etc/codex"]
+    options = ["--format", "json", "--platform", "linux", "--system-dir", root / "etc/codex"]
     options += ["--profile", case["profile"]] if "profile" in case else []
 
     def run(command, *arguments, release=RELEASE):
         answer = cli(command, *options, "--codex-version", release, *arguments)
-        return json.loads(answer.out.replace(str(root), "{ROOT}"))
+        in_root = re.escape(json.dumps(str(root))[1:-1]) + r'([^":]*)'
+        return json.loads(re.sub(in_root, lambda path: "{ROOT}" + path[1].replace("\\\\", "/"), answer.out))
 
     return run
 
