@@ -7,13 +7,12 @@ import re
 from collections.abc import Mapping
 from typing import TypeVar
 
-from codexlint.codex.platform import Platform, ascii_lower, host_platform
+from codexlint.codex.platform import Platform, ascii_lower
 
 T = TypeVar("T")
-_HOST = host_platform()
 
 
-def resolve(written: str, folder: str, user_home: str, platform: Platform = _HOST) -> str:
+def resolve(written: str, folder: str, user_home: str, platform: Platform) -> str:
     """Where a path in a config file leads: `~` expands, variables do not, and the rest starts at the file's folder.
 
     The result is a path on this machine, unless it was written in full for another platform.
@@ -36,7 +35,7 @@ def spelt_for(path: str, platform: Platform) -> str:
     return path.replace(os.sep, "\\" if platform is Platform.WINDOWS else "/")
 
 
-def trust_key(path: str, platform: Platform = _HOST) -> str:
+def trust_key(path: str, platform: Platform) -> str:
     """The form in which a `[projects]` key is compared with a folder: exact, but on Windows without case."""
     return ascii_lower(path) if platform is Platform.WINDOWS else path
 
@@ -62,7 +61,7 @@ def is_absolute(written: str) -> bool:
     return written.startswith("/") or is_windows_path(written)
 
 
-def is_for_another_system(written: str, platform: Platform = _HOST) -> bool:
+def is_for_another_system(written: str, platform: Platform) -> bool:
     """Whether a path is absolute, but not on this platform."""
     return is_absolute(written) and not is_absolute_on(written, platform)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.posture import lacks_windows_sandbox, posture, selected_sandbox
+from codexlint.codex.platform import Platform
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
@@ -15,16 +16,16 @@ _ADVICE = 'set `sandbox` under `[windows]` in your Codex home: "unelevated", or 
 
 @check("windows-sandbox-unset", "warning", has_fix=True)
 def windows_sandbox_unset(setup: Setup) -> Iterator[Finding]:
-    if not lacks_windows_sandbox(setup) or not setup.is_intact or not posture(setup).is_sandboxed:
+    if setup.release.platform is not Platform.WINDOWS or not setup.is_intact or not posture(setup).is_sandboxed:
         return
     fate = "asks about" if posture(setup).asks("sandbox_approval") else "refuses"
     cost = f"{fate} every command that no rule allows"
     asked, home = selected_sandbox(setup), setup.layer("home")
     wanted = asked.node if asked and asked.value == "workspace-write" else None
-    if home is None:
-        if wanted:
-            message = f"on Windows, unless the user's own config sets `windows.sandbox`, Codex {cost}"
-            yield Finding(wanted.span, "note", "advice", message, _ADVICE)
+    if home is None and wanted and not setup.config.get("windows", "sandbox"):
+        message = f"on Windows, unless the user's own config sets `windows.sandbox`, Codex {cost}"
+        yield Finding(wanted.span, "note", "advice", message, _ADVICE)
+    if home is None or not lacks_windows_sandbox(setup):
         return
     is_read_only = posture(setup).sandbox.value == "read-only"
     message = f"`windows.sandbox` is not set, so Codex {'is read-only and ' * is_read_only}{cost}"
