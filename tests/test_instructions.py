@@ -32,6 +32,7 @@ BUDGET = "project_doc_max_bytes = 12\n"
             [("instructions-hidden", "warning", "ignored", '"docs/A.md"')],
         ),
         ({"AGENTS.md": "\ufeff@RTK.md\r\n"}, [("instructions-import", "warning", "ignored", "@RTK.md")]),
+        ({"AGENTS.md": "\ufeff```\r\n@a.md\r\n```\r\n"}, []),
         ({"AGENTS.md": "- @docs/a.md\n"}, [("instructions-import", "warning", "ignored", "@docs/a.md")]),
         ({"AGENTS.md": "~~~\n@a.md\n~~~\n```\n@b.md\n```\n<!--\n@c.md\n-->\nRead @d.md first.\n@alice\n"}, []),
         ({"AGENTS.md": "Spawn the `critic` agent.\n" * 2}, [("undefined-agent", "note", "advice", "critic")]),
@@ -92,7 +93,8 @@ VISIBLE = {
 def test_invisible_text(world, text):
     agent = AGENT.replace("Help.", text)
     files = {"AGENTS.md": text, ".agents/skills/deploy/SKILL.md": SKILL + text, "~/.codex/agents/a.toml": agent}
-    world.write(files)
+    files["~/.codex/base.md"] = text
+    world.write({CONFIG: 'model_instructions_file = "base.md"\n', **files})
     found = world.findings(only="invisible-text")
     assert sorted((f["path"], f["effect"]) for f in found) == sorted((str(world.path(name)), "risk") for name in files)
 

@@ -297,3 +297,11 @@ async def test_an_encoding_that_the_editor_hides(world, editor):
     await editor.start()
     await editor.open("AGENTS.md", "Be brief.\n")
     assert editor.marks("AGENTS.md") == [("instructions-encoding", "")]
+
+
+async def test_what_stops_the_check_is_shown_once(world, editor):
+    world.write({CONFIG: SERVER, "~/.codex/codexlint.toml": 'baseline = "known.json"\n', "~/.codex/known.json": "["})
+    await editor.start()
+    await editor.open(CONFIG)
+    await editor.change(CONFIG, SERVER + SETTING)
+    assert editor.client.messages.pop().message.endswith("not a codexlint baseline")

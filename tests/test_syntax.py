@@ -149,3 +149,11 @@ def test_the_cursor_agrees_with_the_parser_whatever_follows_it(data, language):
 def test_the_cursor_in_half_typed_text(language, marked, kind, path, siblings):
     cursor = cursor_at(Source("file", marked.replace("|", "")), marked.index("|"), language)
     assert (cursor.word.kind, cursor.word.path, cursor.siblings) == (kind, path, siblings)
+
+
+@given(
+    st.text("[]{}()=.,\"'#\\\n\r a:-", max_size=12), st.data(), st.sampled_from(["toml", "json", "starlark", "yaml"])
+)
+def test_in_any_text_the_word_at_the_cursor_is_around_it(text, data, language):
+    cursor = cursor_at(Source("file", text), data.draw(st.integers(0, len(text))), language)
+    assert cursor is None or 0 <= cursor.word.span.start <= cursor.offset <= cursor.word.span.end <= len(text)

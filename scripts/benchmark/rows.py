@@ -94,12 +94,12 @@ def one_repository(bench: Bench) -> Rows:
 
 def all_clones(bench: Bench) -> Rows:
     if clones := _clones(bench):
-        yield _in_one_call(bench, f"{len(clones)} real clones, in one call", clones[0].parent)
+        yield _in_one_call(bench, f"{len(clones)} real clones, in one call", clones[0].parent, bench.rounds // 2 + 1)
 
 
 def many_projects(bench: Bench) -> Rows:
     work = f"{PROJECTS:,} {'projects made from real trees' if bench.real_trees else 'generated projects'}"
-    yield _in_one_call(bench, work, bench.projects[0].parent)
+    yield _in_one_call(bench, work, bench.projects[0].parent, bench.slow_rounds)
 
 
 def editor(bench: Bench) -> Rows:
@@ -162,9 +162,9 @@ def _clones(bench: Bench) -> list[Path]:
     return sorted(filter(Path.is_dir, bench.clones.iterdir())) if bench.clones else []
 
 
-def _in_one_call(bench: Bench, work: str, folder: Path) -> tuple[str, ...]:
+def _in_one_call(bench: Bench, work: str, folder: Path, rounds: int) -> tuple[str, ...]:
     jobs = [bench.ours(bench.without_home, ".", cwd=folder), bench.theirs(bench.without_home, ".", folder)]
-    return _compared(work, "agnix", *in_turn(jobs, 2 * bench.slow_rounds))
+    return _compared(work, "agnix", *in_turn(jobs, rounds))
 
 
 def _compared(work: str, rival: str, ours: Cost, theirs: Cost) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import reduce
 from itertools import starmap
@@ -24,6 +25,7 @@ from codexlint.lsp.hover import about_key
 from codexlint.lsp.position import Position, position_in
 from codexlint.lsp.session import Session
 from codexlint.lsp.translate import Translator, markup, touches
+from codexlint.report.terminal import printable
 
 _QUICK_CHECK = 0.05  # seconds; a slower tree is checked only once typing pauses for as long as a check takes
 _POLL_INTERVAL = 1  # second; few editors report changes outside their workspace, where the Codex home is
@@ -38,10 +40,10 @@ class Server(LanguageServer):
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._unanswered: set[str] = set()  # the URIs that had an event since the last check
         self._timer: asyncio.TimerHandle | None = None
-        self._last_duration = 0.0
+        self._durations = deque([0.0], maxlen=2)  # of the latest checks; a single slow one says little
         self._has_garbage = False
 
-        self._on(lsp.INITIALIZED, lambda _: self._poll())
+        self._on(lsp.INITIALIZED, self._initialized)
         self._on(lsp.SHUTDOWN, self._shut_down)
         self._on(lsp.TEXT_DOCUMENT_DID_OPEN, self._opened)
         self._on(lsp.TEXT_DOCUMENT_DID_SAVE, self._opened)
@@ -56,6 +58,10 @@ class Server(LanguageServer):
 
     def _on(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
         self.feature(method, options)(lambda params: handler(params))  # pygls cannot mark a bound method
+
+    def _initialized(self, _: lsp.InitializedParams) -> None:
+        gc.freeze()  # what is loaded by now stays, and would make each collection slow
+        self._poll()
 
     def _shut_down(self, _: None) -> None:
         self.was_shut_down = True
@@ -78,11 +84,11 @@ class Server(LanguageServer):
         if not self._session.is_checked(uri):
             return
         self._unanswered.add(uri)
-        if self._last_duration < _QUICK_CHECK:
+        if (duration := min(self._durations)) < _QUICK_CHECK:
             self._check()
         else:
             self._stop_timer()
-            self._timer = asyncio.get_running_loop().call_later(self._last_duration, self._check)
+            self._timer = asyncio.get_running_loop().call_later(duration, self._check)
 
     def _poll(self) -> None:
         if self.was_shut_down:
@@ -101,12 +107,14 @@ class Server(LanguageServer):
 
     def _check(self) -> None:
         self._stop_timer()
-        started = time.monotonic()
+        started, reported = time.monotonic(), self._session.result.crashes
         self._session.check()
         self._publish()
         for crash in self._session.result.crashes:
-            self.window_log_message(lsp.LogMessageParams(lsp.MessageType.Error, crash))
-        self._last_duration, self._has_garbage = time.monotonic() - started, True
+            if crash not in reported:
+                self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, f"codexlint: {printable(crash)}"))
+        self._durations.append(time.monotonic() - started)
+        self._has_garbage = True
 
     def _publish(self) -> None:
         """Answer every event, and tell of each other file whose diagnostics have changed."""

@@ -13,6 +13,7 @@ from codexlint.engine.options import Options
 from codexlint.engine.result import Result
 from codexlint.engine.run import check_all
 from codexlint.engine.targets import Target, here
+from codexlint.errors import CannotRunError
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.ignoring import ignore
@@ -56,7 +57,11 @@ class Session:
     def check(self) -> None:
         """Only the latest text of each file is kept, and only a changed one is parsed again."""
         self._disk = Disk(self._overlay(), earlier=self._disk)
-        self.result = check_all(self._trees(), self._options, self._disk)
+        try:
+            self.result = check_all(self._trees(), self._options, self._disk)
+        except CannotRunError as error:  # such as a damaged baseline
+            self.result = Result([], [], set(), crashes=(str(error),))
+            return
         # A path that is new here is checked once more: it may have been written since it was read.
         looked_at = self._disk.looked_at - self._disk.overlay.keys()
         self._stamps = {path: self._stamps.get(path, _UNKNOWN) for path in looked_at}

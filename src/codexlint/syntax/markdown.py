@@ -7,7 +7,7 @@ from typing import Literal
 from codexlint.syntax.source import Source, Span
 
 _NOT_PROSE = (
-    r"(?ms)^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"  # a block of code
+    r"(?ms)^\ufeff?[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"  # a block of code
     r"|`[^`\n]*`"
     r"|(?P<comment><!--.*?(?:-->|\Z))"
 )

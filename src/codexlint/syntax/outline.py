@@ -48,7 +48,7 @@ def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
     word = next((word for word in words if word.span.start <= offset < word.span.end), None)
     if word is None:
         return None
-    if word.span.text == _CARET and source.text.startswith(('"', "'"), offset):  # on a string's opening quote
+    if word.span.start == offset and source.text.startswith(('"', "'"), offset):  # on a string's opening quote
         return cursor_at(source, offset + 1, language)
     siblings = {
         str(other.path[-1]): other.text if other.kind == "value" else ""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.analysis.invisible_text import InvisibleText, invisible_text
@@ -13,7 +14,7 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.registry import check
 from codexlint.syntax import markdown
-from codexlint.syntax.source import Edit, Source, Span
+from codexlint.syntax.source import Edit, ParseError, Source, Span
 from codexlint.wording import code, counted, short_path
 
 _PROSE_SETTINGS = ("instructions", "developer_instructions", "compact_prompt", "description")
@@ -54,7 +55,19 @@ def instructions_outside(setup: Setup) -> Iterator[Finding]:
 def _markdown_files(setup: Setup) -> Iterator[Source]:
     sources = [file.source for file in instructions(setup).files]
     skills = [setup.disk.sources.get(file.path) for found in checked_skills(setup) for file in found.files]
-    return (source for source in (*sources, *skills) if source and setup.in_scope(source.path))
+    return (
+        source for source in (*sources, _base_instructions(setup), *skills) if source and setup.in_scope(source.path)
+    )
+
+
+def _base_instructions(setup: Setup) -> Source | None:
+    setting = setup.config.get("model_instructions_file")
+    if setting is None or not (setting.string or "").endswith((".md", ".txt")):
+        return None
+    path = setup.resolve(setting)
+    with suppress(ParseError):  # `missing-file` reports it
+        return setup.disk.read(path) if setup.can_look_up(path) and not setup.is_foreign(path) else None
+    return None
 
 
 def _invisible(found: InvisibleText) -> Finding:
