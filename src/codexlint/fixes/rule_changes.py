@@ -11,28 +11,35 @@ from codexlint.codex.rules.rule import Rule, RulesFile
 from codexlint.fixes import rules_editor, text
 from codexlint.fixes.builders import combine, from_edits
 from codexlint.fixes.model import Fix, Intent
-from codexlint.syntax.source import Edit, Span, per_source
+from codexlint.syntax.source import Edit, Span, per_source, whole_lines
 from codexlint.wording import code, listing
 
 _GAP = r"(?:\s|#[^\n]*\n)*+"
 
 
-def delete(rule: Rule, file: RulesFile, *, evident: bool = False) -> Fix | None:
+def delete(rule: Rule, file: RulesFile) -> Fix | None:
     """Delete the statement that makes only this rule, or else the item of a list that it is made from."""
     uses = _uses(file)
     if rule.statement and uses[rule.statement] == 1:
-        return rules_editor.remove_rule(rule._replace(call=rule.statement), evident=evident)
+        return rules_editor.remove_rule(rule._replace(call=rule.statement))
     sources = (rule.pattern_span, *(spans[0] for spans in rule.token_spans if len(spans) == 1))
     item = next((span for span in sources if uses[span] == 1 and _is_item(span)), None)
     if item is None or (item != rule.pattern_span and _is_within(item, rule.pattern_span)):
         return None
-    return from_edits("Delete this rule", [text.remove_item([item], 0)], _removal(rule), evident=evident)
+    return from_edits("Delete this rule", [text.remove_item([item], 0)], _removal(rule))
 
 
-def delete_all(rules: Sequence[Rule], title: str) -> Fix | None:
+def delete_all(rules: Sequence[Rule], title: str, *, evident: bool = False) -> Fix | None:
     """Delete those of a file's rules that are statements of their own."""
     plain = [rule for rule in rules if rule.call == rule.statement and text.stands_alone(rule.call)]
-    return from_edits(title, text.remove_statements([rule.call for rule in plain]), *map(_removal, plain))
+    edits = text.remove_statements([rule.call for rule in plain])
+    return from_edits(title, edits, *map(_removal, plain), evident=evident)
+
+
+def is_bare_line(rule: Rule) -> bool:
+    """Whether the rule has its lines to itself, with no comment on or above them, such as a suppression."""
+    is_alone = rule.call == rule.statement and text.stands_alone(rule.call)
+    return is_alone and "#" not in text.with_comments_above(whole_lines(rule.call)).text
 
 
 def drop_alternatives(rule: Rule, file: RulesFile, index: int, dropped: Collection[str]) -> Fix | None:

@@ -14,8 +14,9 @@ from codexlint.codex.rules.scripts import can_be_program
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import rule_changes
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.wording import command
+from codexlint.wording import command, counted
 
 _HIDDEN_CALL = r"(?m)^[ \ufeff]*#[^\n]*?\r *(prefix_rule|network_rule|host_executable)\("
 _CODE = r"(?m)^[^#\s][^\r\n]*"
@@ -32,10 +33,15 @@ def dead_rule(setup: Setup) -> Iterator[Finding]:
     risky = (pair for file in beside for pair in risky_allows(ruleset, file, setup.release))
     too_broad = {id(rule) for rule, analysis in risky if analysis.broad}
     for file in files:
-        for rule in file.rules:
-            # A rule that no command can start like is dead for another reason, which `unmatchable-rule` gives.
-            if can_be_program(rule.pattern[0][0], setup.release) and (rival := _rival(rule, index, too_broad, setup)):
-                yield _dead(rule, rival, file)
+        # A rule that no command can start like is dead for another reason, which `unmatchable-rule` gives.
+        live = (rule for rule in file.rules if can_be_program(rule.pattern[0][0], setup.release))
+        dead = [(rule, rival) for rule in live if (rival := _rival(rule, index, too_broad, setup))]
+        # Copies share one fix, since each safe fix has to be tried on its own.
+        copies = {id(rule): rule for rule, rival in dead if _is_copy(rule, rival)}
+        title = f"Delete {counted(len(copies), 'repeated rule')}"
+        shared = rule_changes.delete_all(list(copies.values()), title, evident=True)
+        for rule, rival in dead:
+            yield _dead(rule, rival, shared if id(rule) in copies else rule_changes.delete(rule, file))
 
 
 @check("empty-rules-file", "warning")
@@ -93,7 +99,12 @@ def _is_twin(rule: Rule, other: Rule) -> bool:
     return list(map(set, rule.pattern)) == list(map(set, other.pattern))
 
 
-def _dead(rule: Rule, rival: Rule, file: RulesFile) -> Finding:
+def _is_copy(rule: Rule, rival: Rule) -> bool:
+    is_same = rival.call.source is rule.call.source and rival.call.text == rule.call.text and rival[:4] == rule[:4]
+    return is_same and rule_changes.is_bare_line(rule)
+
+
+def _dead(rule: Rule, rival: Rule, fix: Fix | None) -> Finding:
     example, is_repeat = sample(rule.pattern), rival.decision == rule.decision
     if is_repeat:
         message = f"another rule already gives {command(example)} the same decision, so this one adds nothing"
@@ -104,9 +115,8 @@ def _dead(rule: Rule, rival: Rule, file: RulesFile) -> Finding:
         )
         advice, cause = "narrow the stricter rule, or delete this one", "stricter rules leave these nothing to decide"
     # `harden` says which allows its rules overrule as it writes them.
-    if is_chosen := not is_repeat and is_generated(rival.call.source) and not is_generated(file.source):
+    if is_chosen := not is_repeat and is_generated(rival.call.source) and not is_generated(rule.call.source):
         cause = "the rules from `codexlint harden` overrule these"
-    is_copy = rival.call.path == rule.call.path and rival.call.text == rule.call.text and _is_twin(rule, rival)
     return Finding(
         rule.pattern_span,
         "note" if is_repeat or is_chosen else "warning",
@@ -115,6 +125,6 @@ def _dead(rule: Rule, rival: Rule, file: RulesFile) -> Finding:
         advice,
         related=related(rival.call, f"the `{rival.decision}` rule"),
         witness=example,
-        fix=rule_changes.delete(rule, file, evident=is_repeat and is_copy),
+        fix=fix,
         cause=cause,
     )
