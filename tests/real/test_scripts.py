@@ -23,7 +23,7 @@ SPLITTING = [
     *("echo no $A <<EOF\na\nEOF", "A=1 echo no <<EOF\na\nEOF", "echo no *.py <<'EOF'\n$(true)\nEOF"),
     *("env echo no", "time echo no", "bash -c 'echo no'", "echo no é", 'echo no "a$"', 'echo no "a\nb"'),
     *("echo ~", "echo '~'", "echo $HOME", "echo '$HOME'", "echo 'a b'", "echo a\\ b", 'echo "a\\"b"', "echo a*"),
-    *("export A", "A=1 true"),
+    *("export A", "A=1 true", "echo no 10#1"),
 ]
 WRITE = "touch {ROOT}/out/a"
 OUTCOMES = [
@@ -34,6 +34,11 @@ OUTCOMES = [
     f"cd . && {WRITE}",
     f"{WRITE} 2>&1",
     "mkdir {ROOT}/out/b",
+]
+# With no operand, `rm` deletes nothing.
+FORCED = [
+    *(r"\rm -f", r"rm -\f", "env --chdir=. rm -f", "env -i -- A=1 rm -f", "rm -f; )", "trap -- 'rm -f' EXIT"),
+    *("env $A rm -f", "$A rm -f", "'rm' -f", "rm -f$A", "env =a rm -f", "env " * 8 + "rm -f", "env " * 9 + "true"),
 ]
 READING = [
     *("ls", "/bin/echo a | wc -l", "sort /dev/null", "echo a 2>&1", "cat <<EOF\na\nEOF", "touch a && ls", "touch a"),
@@ -65,6 +70,26 @@ def test_outcomes(codex, world, approval, sandbox):
     names = {"refused": "refused", "asked": "asks", "ran": "unsandboxed", "ran-sandboxed": "sandboxed"}
     config = f'approval_policy = "{approval}"\nsandbox_mode = "{sandbox}"\n'
     assert [predicted(codex, world, script, config) for script in scripts] == [names[result] for result in real]
+
+
+def test_what_codex_itself_asks_about(codex, world):
+    real = codex.run_scripts({}, FORCED)
+    asked = [script for script, result in zip(FORCED, real, strict=True) if result == "asked"]
+    assert [script for script in FORCED if predicted(codex, world, script) == "asks"] == asked
+
+
+@pytest.mark.parametrize("approval", ["on-request", "never"])
+def test_asking_to_leave_the_sandbox(codex, world, approval):
+    scripts = ["true", "touch a", "echo ask", "echo no"]
+    calls = [("exec_command", {"cmd": one, "sandbox_permissions": "require_escalated"}) for one in scripts]
+    tree = codex.tree({"home/rules/a.rules": RULES})
+    turn = codex.turn(tree, calls, model="mock-model", approvalPolicy=approval, sandbox="workspace-write")
+    ran = ["unsandboxed" if "exited with code 0" in output else "refused" for output in turn.outputs]
+    world.write({"~/.codex/rules/a.rules": RULES, "~/.codex/config.toml": f'approval_policy = "{approval}"\n{TRUST}'})
+    answers = (world.run("decide", "--format", "json", "--script", one).json for one in scripts)
+    assert [answer["if_escalated"]["outcome"] for answer in answers] == [
+        "asks" if index in turn.asked else fate for index, fate in enumerate(ran)
+    ]
 
 
 def test_what_an_untrusted_project_asks_about(codex, world):

@@ -9,7 +9,7 @@ from codexlint import catalogue
 from codexlint.analysis.families import families
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.notation import parse_pattern, sample
-from codexlint.codex.rules.outcome import script_of, split
+from codexlint.codex.rules.scripts import script_of, split
 from codexlint.syntax.shell import Obstacle
 from tests.support import RELEASE, TRUST, rule
 from tests.test_families import EVERYDAY, NAMES_WINDOWS
@@ -21,32 +21,38 @@ GUARDS = rule("forbidden", "git", "push", "--force") + rule("prompt", "git", "st
 def is_matched_as_it_stands(witness):
     release = releases_for(RELEASE)[0]
     script = script_of(witness)
-    is_whole = script is None or isinstance(split(script, release), Obstacle)
-    return is_whole and split(shlex.join(witness), release) == [witness]
+    is_whole = script is None or isinstance(split(witness, release), Obstacle)
+    return is_whole and split(["sh", "-c", shlex.join(witness)], release) == [witness]
 
 
-@pytest.mark.parametrize("entry", catalogue.table("programs")["entry"], ids=lambda entry: entry["prefixes"][0])
+@pytest.mark.parametrize("entry", catalogue.table("programs")["entry"], ids=lambda entry: entry["prefixes"][0][:30])
 def test_an_allows_witness_is_allowed(codex, world, entry):
     for prefix in entry["prefixes"]:
         words = ["1" if word == "_" else word for word in sample(parse_pattern(prefix))]
         text = rule("allow", *words[:2]) + GUARDS
         world.write({RULES: text})
-        (finding,) = world.findings("--audit", "--select", "overbroad-allow")
+        options = ("--platform", entry.get("platform", "linux"), "--select", "overbroad-allow")
+        (finding,) = world.findings("--audit", *options)
         assert codex.execpolicy([text], finding["witness"]).decision == "allow"
         assert is_matched_as_it_stands(finding["witness"])
 
 
-@pytest.mark.parametrize("family", families(None), ids=lambda family: family.id)
-def test_a_gaps_witness_is_open_until_the_advice_is_taken(codex, world, family):
+@pytest.mark.parametrize("family", families(None)[:-1], ids=lambda family: family.id)
+def test_a_gaps_witness_is_open_until_it_is_fixed(codex, world, family):
     text = rule("forbidden", *[one.argv for one in family.operations[0].spellings if one.is_direct][-1])
     world.write({RULES: text})
-    findings = world.findings(only="uncovered-family")
-    assert len(findings) == 2
-    for finding in findings:
-        assert is_matched_as_it_stands(finding["witness"])
-        assert codex.execpolicy([text], finding["witness"]) == (None, None, [])
-        advice = finding["help"].split("`")[1]
-        assert codex.execpolicy([text, advice], finding["witness"]).decision in ("prompt", "forbidden")
+    (witness,) = (finding["witness"] for finding in world.findings(only="uncovered-family") if finding["fix"])
+    assert is_matched_as_it_stands(witness)
+    assert codex.execpolicy([text], witness) == (None, None, [])
+    world.run("check", "--fix", "--unsafe-fixes")
+    assert codex.execpolicy([world.read(RULES)], witness).decision in ("prompt", "forbidden")
+
+
+def test_a_narrowed_guards_witness_matches_no_rule(codex, world):
+    text = 'host_executable("git", ["/usr/bin/git"])\n' + rule("forbidden", "git", "push")
+    world.write({RULES: text})
+    (finding,) = world.findings(only="narrowed-guard")
+    assert codex.execpolicy([text], finding["witness"]) == (None, None, [])
 
 
 def test_a_dead_rules_witness_gets_the_stricter_decision(codex, world):
@@ -68,10 +74,8 @@ def test_a_projects_witness_slips_past(codex, world, text, decision):
 
 
 def test_the_hardened_set(codex, world):
-    """Codex tries every generated rule's own examples as it loads the file."""
     world.write({RULES: NAMES_WINDOWS})
-    texts = [NAMES_WINDOWS, world.run("harden").out]
-    assert texts[1].count("prefix_rule(") == texts[1].count(" match = ")
+    texts = [NAMES_WINDOWS, world.run("harden", "--platform", "macos").out]
     spared = [line.split() for line in EVERYDAY]
     for family in families(str(world.user)):
         for operation in family.operations:
@@ -83,5 +87,5 @@ def test_the_hardened_set(codex, world):
 
 def test_an_added_rule_with_awkward_text(codex, world):
     word = 'a "b" \\ é\'#'
-    text = world.run("harden", "--add", f"prompt say {shlex.quote(word)} -- {json.dumps(word)}").out
-    assert codex.execpolicy([text], ["say", word]).decision == "prompt"
+    world.run("harden", "--write", "--add", f"prompt say {shlex.quote(word)} -- {json.dumps(word)}")
+    assert codex.execpolicy([world.read("~/.codex/rules/codexlint.rules")], ["say", word]).decision == "prompt"

@@ -17,25 +17,22 @@ from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
 from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.notation import covers, exactly, sample, starlark_pattern
-from codexlint.codex.rules.outcome import Verdict, outcome
+from codexlint.codex.rules.outcome import Verdict, outcome, why_allows_stay_sandboxed
 from codexlint.codex.rules.policy import fold
 from codexlint.codex.rules.rule import Rule, RulesFile
 from codexlint.codex.rules.ruleset import distinct_rules, load_ruleset, own_files
 from codexlint.codex.rules.scripts import can_be_program
-from codexlint.codex.setup import Setup
+from codexlint.codex.setup import Setup, derived
 from codexlint.finding import Finding, Related
-from codexlint.fixes import rule_changes, rules_editor
-from codexlint.fixes.model import Fix
+from codexlint.fixes.allows import stricter_allows
 from codexlint.registry import check
 from codexlint.syntax.source import Span, per_source
 from codexlint.wording import code, command, listing
 
 _LONGEST_NEAR_MISS = 8  # words after the program
-_MOST_ALTERNATIVES = 400  # in a rule whose alternatives are judged one by one, to keep the good ones
 _CAUSES = {
     "error": "these allows let a whole tool or any program run",
     "warning": "these allows let a destructive command run",
-    "audit": "these allows can run the project's own code, or have a risky option, and run",
 }
 
 
@@ -56,7 +53,7 @@ def overbroad_allow(setup: Setup) -> Iterator[Finding]:
         rule, (commands, is_complete, _) = allow.rule, allow.analysis
         rivals = (broad[id(other)] for same_length in broader.covering(rule.pattern) for other in same_length)
         if commands and not any(_is_reported_by(allow, rival, setup) for rival in rivals):
-            finding = _finding(allow, setup)
+            finding = _finding(allow, setup) if allow.analysis.broad else _for_an_audit(rule, commands[0], setup)
             yield finding._replace(notes=finding.notes + caveats)
         if not is_complete and not any(allowed.risk.level == "error" for allowed in commands):
             message = "this allow overlaps stricter rules in too many ways to tell all that it lets through"
@@ -78,31 +75,53 @@ def _is_reported_by(allow: _Allow, rival: _Allow, setup: Setup) -> bool:
 
 
 def _finding(allow: _Allow, setup: Setup) -> Finding:
-    rule, (worst, *others) = allow.rule, allow.analysis.commands
-    risk, notes = worst.risk, []
-    if rule.decision_span is None:
-        notes.append("this rule has no `decision`, and the default is allow")
-    if also := [command(allowed.prefix) for allowed in others if allowed.risk.level != "audit"]:
-        notes.append(f"also too broad here: {listing(also)}")
-    with_it, without_it = (outcome([Verdict(list(worst.witness), rules)], setup).fate for rules in ([rule], []))
-    how = "outside the sandbox, unasked" if posture(setup).is_sandboxed and with_it == "unsandboxed" else "unasked"
-    fixes = [] if risk.level == "audit" else _fixes(allow, setup)
+    rule, (worst, *others) = allow.rule, allow.analysis.broad
+    notes = [] if rule.decision_span else ["this rule has no `decision`, and the default is allow"]
+    if others:
+        notes.append(f"also too broad here: {listing(command(allowed.prefix) for allowed in others)}")
+    fixes = stricter_allows(rule, allow.file, setup)
     finding = Finding(
         _place(rule, worst),
-        "note" if risk.level == "audit" else risk.level,
+        "error" if worst.risk.level == "error" else "warning",
         "risk",
-        f"{command(worst.prefix)} lets {risk.lets} {how}",
+        f"{command(worst.prefix)} lets {worst.risk.lets} {_how(setup)}",
         _advice(worst),
         tuple(notes),
-        () if risk.level == "audit" else _near_miss(guard_index(load_ruleset(setup)), worst.witness),
+        _near_miss(guard_index(load_ruleset(setup)), worst.witness),
         worst.witness,
         fix=next(iter(fixes), None),
         other_fixes=tuple(fixes[1:]),
-        audit=risk.level == "audit",
-        explains=() if reads_like_a_guard(rule) else (rule.call if rule.call == rule.statement else rule.pattern_span,),
-        cause=f"{_CAUSES[risk.level]} {how}",
+        explains=_explained(rule),
+        cause=f"{_CAUSES[worst.risk.level]} {_how(setup)}",
     )
-    return finding if with_it != without_it or finding.audit else _while_it_lifts_nothing(finding, allow, setup)
+    with_it, without_it = (outcome([Verdict(list(worst.witness), rules)], setup).fate for rules in ([rule], []))
+    return finding if with_it != without_it else _while_it_lifts_nothing(finding, allow, setup)
+
+
+def _for_an_audit(rule: Rule, worst: AllowedCommand, setup: Setup) -> Finding:
+    """Most allows end up here and most runs drop the finding, so it is kept cheap."""
+    return Finding(
+        _place(rule, worst),
+        "note",
+        "risk",
+        f"this allow lets {worst.risk.lets} {_how(setup)}",
+        worst.risk.instead or 'if that is too much, delete it or make it "prompt"',
+        witness=worst.witness,
+        audit=True,
+        explains=_explained(rule),
+        cause=f"these allows let {worst.risk.lets} {_how(setup)}",
+    )
+
+
+@derived
+def _how(setup: Setup) -> str:
+    leaves_sandbox = posture(setup).is_sandboxed and not why_allows_stay_sandboxed(setup)
+    return "outside the sandbox, unasked" if leaves_sandbox else "unasked"
+
+
+def _explained(rule: Rule) -> tuple[Span, ...]:
+    """For a guard that lacks its decision, `missing-decision` has the better fix."""
+    return () if reads_like_a_guard(rule) else (rule.call if rule.call == rule.statement else rule.pattern_span,)
 
 
 def _advice(allowed: AllowedCommand) -> str:
@@ -152,51 +171,6 @@ def _unknown_programs(file: RulesFile) -> dict[str, tuple[Rule, Span]]:
             for program, span in zip(rule.pattern[0], rule.token_spans[0], strict=True):
                 first.setdefault(program, (rule, span))
     return {program: place for program, place in first.items() if not is_catalogued(program)}
-
-
-def _fixes(allow: _Allow, setup: Setup) -> list[Fix]:
-    """The one that keeps the most comes first."""
-    rule, file = allow.rule, allow.file
-    fixes = _without_bad_alternatives(allow, setup) or _narrowed(allow, setup), rule_changes.delete(rule, file)
-    return [fix for fix in (*fixes, rules_editor.set_decision(rule, "prompt")) if fix]
-
-
-def _is_broad(rule: Rule, setup: Setup) -> bool:
-    analysis = analyse_allow(rule.pattern, rule.canonical, guard_index(load_ruleset(setup)), setup.release)
-    return bool(analysis.broad) or not analysis.is_complete
-
-
-def _without_bad_alternatives(allow: _Allow, setup: Setup) -> Fix | None:
-    pattern = allow.rule.pattern
-    if sum(map(len, pattern)) > _MOST_ALTERNATIVES:
-        return None
-    choices = []
-    for index, tokens in enumerate(pattern):
-        if len(tokens) > 1:
-            alone = {token: (*pattern[:index], (token,), *pattern[index + 1 :]) for token in tokens}
-            bad = {token for token in alone if _is_broad(allow.rule._replace(pattern=alone[token]), setup)}
-            choices.append((len(bad) / len(alone), index, bad))
-    if not choices:
-        return None
-    _, index, bad = min(choices, key=lambda choice: choice[0])
-    return rule_changes.drop_alternatives(allow.rule, allow.file, index, bad)
-
-
-def _narrowed(allow: _Allow, setup: Setup) -> Fix | None:
-    """Narrower allows in the file already say what is needed, so then the broad one only has to go."""
-    rule = allow.rule
-    more = narrower(sample(rule.pattern)) if all(len(tokens) == 1 for tokens in rule.pattern) else ()
-    if not more or sample(rule.pattern) in _extended_prefixes(allow.file):
-        return None
-    pattern = (*rule.pattern, *more)
-    return None if _is_broad(rule._replace(pattern=pattern), setup) else rule_changes.rewrite(rule, pattern)
-
-
-@per_source
-def _extended_prefixes(file: RulesFile) -> set[tuple[str, ...]]:
-    """The one or two words that a longer allow starts with."""
-    allows = (sample(rule.pattern[:3]) for rule in file.rules if rule.decision == "allow")
-    return {words[:length] for words in allows for length in range(1, len(words))}
 
 
 def _place(rule: Rule, allowed: AllowedCommand) -> Span:
