@@ -15,7 +15,10 @@ _MOST_ALTERNATIVES = 400  # in a rule whose alternatives are judged one by one, 
 
 def stricter_allows(rule: Rule, file: RulesFile, setup: Setup) -> list[Fix]:
     """The one that keeps the most comes first."""
-    fixes = _without_bad_alternatives(rule, file, setup) or _narrowed(rule, file, setup), rule_changes.delete(rule, file)
+    fixes = (
+        _without_bad_alternatives(rule, file, setup) or _narrowed(rule, file, setup),
+        rule_changes.delete(rule, file),
+    )
     return [fix for fix in (*fixes, rules_editor.set_decision(rule, "prompt")) if fix]
 
 

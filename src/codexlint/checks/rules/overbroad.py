@@ -6,7 +6,6 @@ from typing import NamedTuple
 from codexlint.analysis.allow_analysis import (
     AllowAnalysis,
     AllowedCommand,
-    analyse_allow,
     guard_index,
     reads_like_a_guard,
     risky_allows,
@@ -15,8 +14,9 @@ from codexlint.analysis.programs import LEVELS, is_catalogued, narrower
 from codexlint.checks.support.findings import related
 from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
+from codexlint.codex.platform import program_name
 from codexlint.codex.rules.index import RuleIndex
-from codexlint.codex.rules.notation import covers, exactly, sample, starlark_pattern
+from codexlint.codex.rules.notation import covers, exactly, starlark_pattern
 from codexlint.codex.rules.outcome import Verdict, outcome, why_allows_stay_sandboxed
 from codexlint.codex.rules.policy import fold
 from codexlint.codex.rules.rule import Rule, RulesFile
@@ -91,7 +91,7 @@ def _finding(allow: _Allow, setup: Setup) -> Finding:
         worst.witness,
         fix=next(iter(fixes), None),
         other_fixes=tuple(fixes[1:]),
-        explains=_explained(rule),
+        explains=_explained(rule, setup),
         cause=f"{_CAUSES[worst.risk.level]} {_how(setup)}",
     )
     with_it, without_it = (outcome([Verdict(list(worst.witness), rules)], setup).fate for rules in ([rule], []))
@@ -108,7 +108,7 @@ def _for_an_audit(rule: Rule, worst: AllowedCommand, setup: Setup) -> Finding:
         worst.risk.instead or 'if that is too much, delete it or make it "prompt"',
         witness=worst.witness,
         audit=True,
-        explains=_explained(rule),
+        explains=_explained(rule, setup),
         cause=f"these allows let {worst.risk.lets} {_how(setup)}",
     )
 
@@ -119,9 +119,13 @@ def _how(setup: Setup) -> str:
     return "outside the sandbox, unasked" if leaves_sandbox else "unasked"
 
 
-def _explained(rule: Rule) -> tuple[Span, ...]:
-    """For a guard that lacks its decision, `missing-decision` has the better fix."""
-    return () if reads_like_a_guard(rule) else (rule.call if rule.call == rule.statement else rule.pattern_span,)
+def _explained(rule: Rule, setup: Setup) -> tuple[Span, ...]:
+    """Other checks have more to say about a guard that lacks its decision, and about a path that evades a guard."""
+    guards = guard_index(load_ruleset(setup))
+    names = {program_name(token, setup.release.platform) for token in rule.pattern[0]}.difference(rule.pattern[0])
+    if reads_like_a_guard(rule) or any(guards.accepting(guards.all, 0, name) for name in names):
+        return ()
+    return (rule.call if rule.call == rule.statement else rule.pattern_span,)
 
 
 def _advice(allowed: AllowedCommand) -> str:
