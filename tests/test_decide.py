@@ -210,3 +210,8 @@ def test_some_models_keep_allows_in_the_sandbox(world):
 
 def test_exec_may_ignore_the_rules(world):
     assert answer(world, "--script", "no", "--codex-args", "exec", "--ignore-rules")["decision"] is None
+
+
+def test_it_says_when_codex_will_not_start(world):
+    (caveat,) = answer(world, "--", "ls", config='sandbox_mode = "full"\n')["caveats"]
+    assert "will not start" in caveat

@@ -26,6 +26,7 @@ from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.rules.scripts import script_of, session_shell
 from codexlint.codex.setup import Setup
 from codexlint.commands.common import add_setup_arguments, setup_at_path, user_path
+from codexlint.engine.run import startup_errors
 from codexlint.errors import CannotRunError
 from codexlint.redaction import redact_command, redact_from, redact_text, watch, watch_command, watch_script
 from codexlint.report.excerpt import excerpt
@@ -114,6 +115,9 @@ def _answer(argv: list[str], script: str | None, setup: Setup) -> Answer:
     hooks = [hook.place for hook in hooks_that_may_deny(setup)]
     if (doubt := _doubt(setup)) and strictest(in_session) != "forbidden":
         usual, escalated = Outcome("unknown", doubt), None
+    # Last, since the checks read files that the answer does not depend on.
+    if not doubt and startup_errors(setup, []):
+        caveats.append("Codex will not start with this setup; `codexlint` says why")
     return Answer(script, verdicts, obstacle, usual, escalated, hooks, caveats)
 
 
