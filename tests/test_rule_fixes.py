@@ -81,10 +81,18 @@ def test_safe_fixes(world, before, after):
     assert fixed(world, before) == after
 
 
-@pytest.mark.parametrize("tokens", [("hg purge --all", "fossil clean -f"), ("hg", "hg purge -a"), ("hg purge", "halt")])
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        *(("hg purge --all", "fossil clean -f"), ("hg", "hg purge -a"), ("hg purge", "halt"), ("hg purge -a", "wipe")),
+        *(("docker", "kubectl delete"), ("reboot", "rm -rf"), ("wipe", "hg purge -a"), ("sudo", "rm -rf", "dd")),
+    ],
+    ids=", ".join,
+)
 def test_commands_are_never_run_together(world, tokens):
     fixed(world, rule("forbidden", *tokens), "--unsafe-fixes")
-    assert decision(world, *" ".join(tokens).split()) is None or decision(world, *tokens[0].split()) == "forbidden"
+    is_cured = all(decision(world, *token.split()) == "forbidden" for token in tokens)
+    assert is_cured or world.read(RULES) == rule("forbidden", *tokens)
 
 
 def test_a_list_that_other_rules_share_is_left_alone(world):

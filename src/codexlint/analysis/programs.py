@@ -76,19 +76,22 @@ def is_catalogued(program: str) -> bool:
 
 
 def is_common_program(word: str) -> bool:
-    return is_catalogued(word) or program_name(word) in _names("take_no_programs")
+    return is_catalogued(word) or takes_no_programs(word)
+
+
+def takes_no_programs(program: str) -> bool:
+    return program_name(program) in _names("take_no_programs")
 
 
 def is_list_of_programs(words: tuple[str, ...]) -> bool:
     """Whether words that read as one command, such as `ls cat grep`, can only have been meant as several."""
-    plain = _names("take_no_programs")
     if len(set(words)) < max(len(words), 2) or not all(word.isalnum() for word in words):
         return False
     first, *rest = names = [program_name(word) for word in words]
     if not all(map(is_common_program, names)):
         return False
-    if first in plain:
-        return True
+    if takes_no_programs(first):
+        return len(rest) > 1 or takes_no_programs(rest[0])  # one word, such as `test` or `docker`, may be a folder
     if first in _names("readers") or takes_a_command(words[:1]):
         return len(rest) > 3
     return len(rest) > 2 or (len(rest) == 2 and all(map(has_subcommands, rest)))

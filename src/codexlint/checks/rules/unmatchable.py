@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codexlint.analysis.programs import has_subcommands, is_common_program, is_list_of_programs, takes_a_command
+from codexlint.analysis.programs import has_subcommands, is_common_program, is_list_of_programs, takes_a_command, takes_no_programs
 from codexlint.codex.disk import is_within
 from codexlint.codex.paths import is_anchored
 from codexlint.codex.rules.notation import HOME_PREFIX, Pattern, exactly, expand_home, sample, starlark
@@ -155,8 +155,7 @@ def unmatchable_rule(setup: Setup) -> Iterator[Finding]:
             if script_of(sample(rule.pattern)) is not None:
                 yield from _split_script(rule, setup)
             elif finding := _several_commands(rule) or _faulty_tokens(rule, file, setup):
-                # A rule with a reason and no decision may be meant as a guard, and must not come to life as an allow.
-                yield finding._replace(fix=None) if rule.justification and not rule.decision_span else finding
+                yield finding
 
 
 def _split_script(rule: Rule, setup: Setup) -> Iterator[Finding]:
@@ -183,12 +182,19 @@ def _several_commands(rule: Rule) -> Finding | None:
     cause = "a pattern is the words of one command, and not a list of commands"
     message = f"{cause}, so this `{rule.decision}` rule applies to none of these"
     severity: Severity = "warning" if rule.decision == "allow" else "error"
+    fix = fix if _may_come_to_life(rule) else None
     return Finding(rule.pattern_span, severity, "ignored", message, advice, fix=fix, cause=cause)
+
+
+def _may_come_to_life(rule: Rule) -> bool:
+    """A rule with no decision may be meant as a guard, and a fix would make it a working allow."""
+    return rule.decision_span is not None
 
 
 def _are_command_lines(tokens: tuple[str, ...]) -> bool:
     first, *others = tokens
-    if " " not in first:
+    is_lone_program = takes_no_programs(first) and any(" " in one for one in others)
+    if " " not in first and not is_lone_program:
         return False
     if not all(re.fullmatch(rf"{_PLAIN_WORDS}|\w+", token) for token in tokens) or is_anchored(first):
         return False
@@ -207,7 +213,7 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
     is_whole_rule = lost.issuperset(rule.pattern[index])
     cost = f"this `{rule.decision}` {'rule' if is_whole_rule else 'alternative'} does not apply"
     others = dict.fromkeys(written(other) for _, _, other, _ in faults if other != span)
-    fix = _as_meant(rule, index, token, fault)
+    fix = _as_meant(rule, index, token, fault) if _may_come_to_life(rule) else None
     if fix is None and rule.decision == "allow":
         fix = rule_changes.drop_alternatives(rule, file, index, lost)
         fix = rule_changes.delete(rule, file) if is_whole_rule else fix
@@ -224,20 +230,24 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
 
 
 def _as_meant(rule: Rule, index: int, token: str, fault: Fault) -> Fix | None:
-    """Only a guard is rewritten on a guess. Splitting is evident where the words cannot be a second command."""
+    """Only a guard is rewritten on a guess."""
     if not fault.is_joined:
         return rule_changes.rewrite(rule, fault.meant) if fault.meant and rule.decision != "allow" else None
-    if len(rule.pattern) == 1 and len(lines := rule.pattern[0]) > 1 and not re.search(r"[*~]", "".join(lines)):
-        return (
-            rule_changes.split_up(rule, [exactly(line.split()) for line in lines])
-            if all(map(str.split, lines))
-            else None
-        )
-    before, after = sample(rule.pattern[:index]), sample(rule.pattern[index + 1 :])
-    continues = not before or token.startswith("-") or takes_a_command(before) or has_subcommands(before[0])
-    is_repeat = token.split()[0] in before[:1]
-    is_evident = continues and not is_repeat and not any(map(is_common_program, after))
-    return rule_changes.rewrite(rule, fault.meant, evident=is_evident) if fault.meant and not is_repeat else None
+    if fault.meant:
+        return rule_changes.rewrite(rule, fault.meant, evident=True) if _is_one_command(rule, index, token) else None
+    lines = [exactly(line.split()) for line in rule.pattern[0]]
+    is_list = len(rule.pattern) == 1 and len(lines) > 1 and all(lines) and not re.search(r"[*~]", "".join(rule.pattern[0]))
+    return rule_changes.split_up(rule, lines) if is_list else None
+
+
+def _is_one_command(rule: Rule, index: int, token: str) -> bool:
+    """Whether splitting a token cannot run several commands together."""
+    before, words, after = sample(rule.pattern[:index]), token.split(), sample(rule.pattern[index + 1 :])
+    if any(map(is_common_program, after)) or (after and words[-1].startswith("-") and after[0][:1].isalpha()):
+        return False
+    if not before or token.startswith("-") or takes_a_command(before):
+        return True
+    return has_subcommands(before[0]) and not has_subcommands(words[0]) and words[0] != before[0]
 
 
 def _faults(rule: Rule, setup: Setup) -> Iterator[tuple[int, str, Span, Fault]]:
