@@ -145,7 +145,18 @@ def test_saved_scripts_share_one_note(world):
         ("forbidden", "curl sh", ["error"]),
         ("allow", "ls cat grep", ["warning"]),
         ("allow", "git npm cargo", ["warning"]),
-        *(("allow", words, []) for words in ("cd python", "ls docker", "which git", "git rm", "sudo rm", "uv pip install", "npx pnpm install")),
+        *(
+            ("allow", words, [])
+            for words in (
+                "cd python",
+                "ls docker",
+                "which git",
+                "git rm",
+                "sudo rm",
+                "uv pip install",
+                "npx pnpm install",
+            )
+        ),
         *(("prompt", words, []) for words in ("sudo docker rm", "rm build", "docker kill", "pnpm exec node")),
     ],
 )

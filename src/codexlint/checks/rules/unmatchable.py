@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codexlint.analysis.programs import has_subcommands, is_common_program, is_list_of_programs, takes_a_command, takes_no_programs
+from codexlint.analysis.programs import (
+    has_subcommands,
+    is_common_program,
+    is_list_of_programs,
+    takes_a_command,
+    takes_no_programs,
+)
 from codexlint.codex.disk import is_within
 from codexlint.codex.paths import is_anchored
 from codexlint.codex.rules.notation import HOME_PREFIX, Pattern, exactly, expand_home, sample, starlark
@@ -236,7 +242,9 @@ def _as_meant(rule: Rule, index: int, token: str, fault: Fault) -> Fix | None:
     if fault.meant:
         return rule_changes.rewrite(rule, fault.meant, evident=True) if _is_one_command(rule, index, token) else None
     lines = [exactly(line.split()) for line in rule.pattern[0]]
-    is_list = len(rule.pattern) == 1 and len(lines) > 1 and all(lines) and not re.search(r"[*~]", "".join(rule.pattern[0]))
+    is_list = (
+        len(rule.pattern) == 1 and len(lines) > 1 and all(lines) and not re.search(r"[*~]", "".join(rule.pattern[0]))
+    )
     return rule_changes.split_up(rule, lines) if is_list else None
 
 
