@@ -137,12 +137,12 @@ def families(home: str | None) -> list[Family]:
 def coverage_in_force(setup: Setup) -> list[Coverage]:
     """How far the rules that Codex goes by cover each family, allowing for what their allows let through."""
     ruleset = load_ruleset(setup).loaded()
-    return with_bypasses(written_coverage(ruleset, setup.live_home, setup.release), ruleset, setup.release)
+    return with_bypasses(written_coverage(ruleset, setup.live_home), ruleset, setup.release)
 
 
 @per_ruleset
-def written_coverage(ruleset: Ruleset, home: str | None, release: Release) -> list[Coverage]:
-    """Without bypasses. `release` only keeps the cached results of two platforms apart."""
+def written_coverage(ruleset: Ruleset, home: str | None) -> list[Coverage]:
+    """How far the rules would cover each family once every file loads, before any bypass."""
     return coverage(ruleset.as_written(), home)
 
 

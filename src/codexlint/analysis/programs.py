@@ -19,7 +19,7 @@ _LAST = 1000  # a rank after that of every entry
 _INERT = ("--help", "--version", "-version", "-h", "-V")
 _OPTION_WITH_VALUE = (
     r"--(?:[\w-]+-)?(?:dir|directory|cwd|root|path|file|config|kubeconfig|name|namespace|url|host|server|registry"
-    r"|context|cluster|profile|project|region|user|repo)"
+    r"|context|cluster|profile|project|region|user|repo|output|format|level|progress|timeout|endpoint)"
 )
 _INSTALLED = r"(?i)(?:bin|env[/\\]Scripts)[/\\][^/\\]+$|(?:gradlew|mvnw)(?:\.\w+)?$"
 _SCRIPT = r"[^\s=-]\S*(?:[/\\]\S+|\.(?:[bz]?a?sh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|R|jl|swift|go))"
@@ -208,7 +208,7 @@ def _option(state: State, word: str, known: list[str], *, any_option: bool) -> I
         yield state
     elif f"{word} {_VALUE}" in known:
         yield state._replace(owed=word)
-    elif any_option and word.startswith(("-", "+")):
+    elif any_option and (word.startswith("-") or (word.startswith("+") and state.program == "cargo")):
         if not word.startswith("--no-") and re.fullmatch(_OPTION_WITH_VALUE, word):
             yield state._replace(owed=word)
         else:
@@ -225,7 +225,7 @@ def _is_value(state: State, word: str) -> bool:
 
 
 def _is_inert(state: State, word: str) -> bool:
-    if state.entry and state.entry.rest:
+    if state.read:
         return word == "--help"
     if word in _INERT:
         return f"{word} {_VALUE}" not in _by_program("leading").get(state.program, ())

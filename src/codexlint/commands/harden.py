@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from itertools import chain, count
 
-import codexlint.checks  # noqa: F401  (registers the checks)
 from codexlint.analysis.families import SuggestedRule, coverage_in_force, families, written_coverage
 from codexlint.analysis.hardening import HEADER, NewRule, closing_rules, format_rules, is_generated
 from codexlint.codex.config.posture import posture
@@ -52,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         asked = dict.fromkeys(_added_rule(text, setup.invocation.user_home) for text in arguments.add)
         rules = [NewRule(suggested) for suggested in asked if not _is_written(suggested, written_policy(setup))]
     else:
-        covered = written_coverage(load_ruleset(setup), setup.live_home, setup.release)
+        covered = written_coverage(load_ruleset(setup), setup.live_home)
         rules = closing_rules(one for one in covered if one.family.id in arguments.family or not arguments.family)
     remarks, hardened = ["Nothing to add: the rules already cover this."], setup
     if rules:

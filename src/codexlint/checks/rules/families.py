@@ -31,7 +31,7 @@ def uncovered_family(setup: Setup) -> Iterator[Finding]:
     if home is None and not any(map(guards_in, own_files(setup))):
         return
     ruleset = load_ruleset(setup)
-    covered = written_coverage(ruleset, setup.live_home, setup.release)
+    covered = written_coverage(ruleset, setup.live_home)
     attempts = {found.family.id: _attempts(found) for found in covered}
     for found in covered:
         own = _own_attempts(found.family, attempts, setup)
@@ -114,7 +114,7 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
     """All that the family lacks, so that the finding does not come back for the next spelling."""
     home = None if setup.in_project(attempt.call.path) else setup.live_home
-    covered = written_coverage(load_ruleset(setup), home, setup.release)
+    covered = written_coverage(load_ruleset(setup), home)
     return closing_rules(found for found in covered if found.family.id == family.id)
 
 

@@ -68,7 +68,7 @@ def per_ruleset(compute: Callable[[Ruleset, *_Arguments], _Value]) -> Callable[[
     def cached(ruleset: Ruleset, *arguments: *_Arguments) -> _Value:
         if not ruleset.files:
             return compute(ruleset, *arguments)
-        held, inputs = ruleset.files[-1].source.derived, (ruleset.files, ruleset.required)
+        held, inputs = ruleset.files[-1].source.derived, (ruleset.files, ruleset.required, ruleset.platform)
         if compute not in held or held[compute][0] != inputs:
             held[compute] = inputs, {}
         values: dict[object, _Value] = held[compute][1]
