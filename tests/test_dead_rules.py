@@ -103,7 +103,7 @@ def test_older_releases_match_unquoted_words(world, token, count):
     [
         (rule("forbidden", "gh pr", "merge"), rule("forbidden", "gh", "pr", "merge")),
         (rule("allow", "gh pr", "view"),) * 2,
-        (rule("forbidden", ["gh pr"]),) * 2,
+        (rule("forbidden", ["gh pr"]), rule("forbidden", "gh", "pr")),
     ],
 )
 def test_the_safe_fix(world, before, after):
