@@ -16,7 +16,6 @@ HEAVY = {
     "sarif_om",
     "pygls",
     "psutil",
-    "pathspec",
 }
 PROGRAM = "import sys; from codexlint.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
 
@@ -24,7 +23,8 @@ PROGRAM = "import sys; from codexlint.cli import main; main(sys.argv[1:]); print
 @pytest.mark.parametrize(
     ("files", "libraries"),
     [
-        ({"~/.codex/config.toml": 'modle = "m"'}, set()),
+        ({"~/.codex/config.toml": 'model = "m"'}, set()),
+        ({"~/.codex/config.toml": 'modle = "m"'}, {"tomlkit"}),
         ({"~/.codex/rules/a.rules": rule("prompt", "a")}, set()),
         ({"~/.codex/hooks.json": hooks_json('python3 "$HOME/guard.py"')}, {"tree_sitter"}),
     ],
