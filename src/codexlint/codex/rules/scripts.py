@@ -22,14 +22,15 @@ def session_shell(setup: Setup) -> tuple[str, ...]:
     """The words that Codex puts before the model's script."""
     platform = setup.release.platform
     program, option = platform.shell
+    is_login = setup.config.value_at("allow_login_shell") is not False
     if platform is Platform.WINDOWS:
         # PowerShell has no one path. The script that Codex saved last shows which it uses on this user's machine.
-        saved = (sample(rule.pattern) for rule in reversed(load_ruleset(setup).rules) if len(rule.pattern) == 3)
-        paths = (call[0] for call in saved if call[1] == option and is_windows_path(call[0]) and script_of(call))
-        return next(paths, program), option
+        saved = (sample(rule.pattern) for rule in reversed(load_ruleset(setup).rules) if len(rule.pattern) in (3, 4))
+        paths = (call[0] for call in saved if call[-2] == option and is_windows_path(call[0]) and script_of(call))
+        return (next(paths, program), *["-NoProfile"] * (not is_login), option)
     if setup.is_live and platform.is_host and os.path.basename(own := _account_shell()) in _POSIX_SHELLS:
         program = own
-    return program, "-c" if setup.config.value_at("allow_login_shell") is False else option
+    return program, option if is_login else "-c"
 
 
 def posix_script_of(argv: Sequence[str]) -> str | None:
