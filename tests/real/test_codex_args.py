@@ -34,6 +34,7 @@ def status(codex, tree, words, monkeypatch):
 def test_the_sandbox_in_force(codex, files, words, monkeypatch):
     tree = codex.tree(files)
     offline = ["-c", "model_provider=lmstudio"]  # or Codex waits for OpenAI's list of models
+    offline += ["-c", "sandbox_workspace_write.exclude_slash_tmp=true"]  # a sandbox leaves mount points there
     told = re.search(r"`sandbox_mode` is `([\w-]+)`", codex.run(tree, *offline, *words, "debug", "prompt-input").stdout)
     assert status(codex, tree, words, monkeypatch)["settings"]["sandbox"]["value"] == told[1]
 

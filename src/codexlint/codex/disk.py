@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from codexlint.codex import chezmoi
+from codexlint.codex.caseless import Caseless
 from codexlint.codex.file_system import Entry as Entry
 from codexlint.codex.file_system import FileSystem
 from codexlint.codex.private_files import is_private
@@ -69,6 +70,13 @@ class Disk:
         disk = Disk({**self.overlay, **overlay}, files=self._files)
         disk._reusable = {**self._reusable, **self.sources}
         return disk
+
+    def ignore_case(self) -> None:
+        """From now on, find files as a disk on Windows or macOS would."""
+        if not isinstance(self._files, Caseless):
+            self._files = Caseless(self._files)
+            for answers in (self._listings, self._statuses, self._real_paths):
+                answers.clear()
 
     def report_unchecked(self, error: LimitError) -> None:
         """Have `file-not-checked` report something. `read`, `document` and `entries` do this by themselves."""

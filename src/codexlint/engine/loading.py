@@ -27,6 +27,9 @@ def setups_of(target: Target, options: Options, disk: Disk) -> list[Setup]:
 
 
 def load_invocation(invocation: Invocation, options: Options, disk: Disk, context: tuple[str, ...] = ()) -> Setup:
+    for look in filter(None, (disk, options.base)) if invocation.platform.ignores_case else ():
+        if look.mounted_at or not invocation.platform.is_host:
+            look.ignore_case()
     scope = Scope(context, options.config_file, options.base)
     setup = Setup(invocation, releases_for(options.version.number, invocation.platform)[0], disk, scope)
     number = choose_version(setup, options.version, honour_trees=options.honour_ignores).number
