@@ -93,8 +93,8 @@ def all_profiles(setup: Setup) -> Node:
 
 def lacks_windows_sandbox(setup: Setup) -> bool:
     """Whether this is Windows with no sandbox chosen, where Codex asks about every command that no rule allows."""
-    if not setup.release.has("windows_sandbox_must_be_chosen"):
-        return False
+    if not setup.release.has("windows_sandbox_must_be_chosen") or not setup.invocation.codex_home:
+        return False  # with no home to read, the user's config may well choose one
     chosen = setup.config.get("windows", "sandbox") or allowed_windows_sandboxes(setup)
     old_flags = ("experimental_windows_sandbox", "elevated_windows_sandbox")
     return not chosen and not any(flag(setup, name).is_on for name in old_flags)
