@@ -1,10 +1,10 @@
 """What trusting a repository grants it."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from codexlint.analysis.compare import Change
-from codexlint.analysis.grants import grants
-from codexlint.analysis.snapshot.model import written_at
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from codexlint.checks.support.findings import related
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.setup import Setup
@@ -14,6 +14,9 @@ from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Span, per_source
 from codexlint.syntax.tree import Document, KeyPath
+
+if TYPE_CHECKING:
+    from codexlint.analysis.compare import Change
 
 _CAUSES = {"None to allow": "once the project is trusted, its allow rules run commands outside the sandbox, unasked"}
 
@@ -38,6 +41,8 @@ def _grants(setup: Setup) -> Iterator[tuple[Change, Layer]]:
     """Each with the layer that brings it."""
     layers = [layer for layer in setup.layers if layer.kind == "project"]
     if any(setup.in_scope(layer.folder) for layer in layers):
+        from codexlint.analysis.grants import grants
+
         for grant in grants(setup):
             layer = setup.layer_of(grant.place.path) if grant.place else None
             yield grant, layer if layer and layer.kind == "project" else layers[-1]
@@ -71,4 +76,6 @@ def _removal(place: Span, layer: Layer) -> Fix | None:
 
 @per_source
 def _keys_by_place(document: Document) -> dict[Span, KeyPath]:
+    from codexlint.analysis.snapshot.model import written_at
+
     return {written_at(node): key for key, node in document.root.walk()}

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from codexlint.analysis.compare import compare
-from codexlint.analysis.snapshot import snapshot
 from codexlint.checks.support.findings import related
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
@@ -15,6 +13,9 @@ CHECKS[LOOSENED] = Check(LOOSENED, "warning", 7.0, None)  # it takes two setups,
 
 
 def loosened(before: Setup, after: Setup) -> Iterator[Finding]:
+    from codexlint.analysis.compare import compare
+    from codexlint.analysis.snapshot import snapshot
+
     for change in compare(snapshot(before), snapshot(after)):
         if change.direction != "looser":
             continue
