@@ -86,6 +86,11 @@ UNSAFE = {
         '[sandbox_workspace_write]\nwritable_roots = [\n  "/srv",\n  "/opt\\Users",\n]\n',
         "[sandbox_workspace_write]\nwritable_roots = [\n  \"/srv\",\n  '/opt\\Users',\n]\n",
     ),
+    "Windows paths beside trust": (
+        CONFIG,
+        f'{SERVER}args = ["\\Ua", "\\Ub"]\n[projects."/x"]\ntrust_level = "trusted"\n',
+        f"{SERVER}args = ['\\Ua', '\\Ub']\n[projects.\"/x\"]\ntrust_level = \"trusted\"\n",
+    ),
     "syntax in a file that stays broken": (CONFIG, "model = m\n= 1\n", 'model = "m"\n= 1\n'),
     "JSON": (CONFIG, '{"mcp_servers": {"a": {"command": "a"}}}', SERVER),
     "a guess": (CONFIG, 'model_verbosty_level = "low"\n', 'model_verbosity = "low"\n'),
@@ -207,6 +212,12 @@ def test_selecting_one_check_hides_no_new_error(world):
     assert verdicts(world, "--select", "removed-setting") == []
 
 
+def test_a_syntax_error_hides_no_new_error(world):
+    world.write({CONFIG: 'model_providr = "azure"\nmodel = m\n'})
+    world.run("check", "--fix", "--unsafe-fixes")
+    assert world.read(CONFIG) == 'model_providr = "azure"\nmodel = "m"\n'
+
+
 def test_a_trusted_hook_stays_trusted(world):
     world.write({HOOKS: (before := hooks_json("true", timeoutSec=5))})
     world.trust_hooks()
@@ -235,6 +246,15 @@ def test_naming_a_file_as_an_agent_does_not_get_it_rewritten(world, declared_in,
     world.run("check", "--fix", "--unsafe-fixes")
     world.run("check", world.home, "--fix", "--unsafe-fixes")
     assert world.read(name) == text
+
+
+def test_the_reason_quotes_no_file_outside_the_project(world):
+    world.write(
+        {"~/private.toml": "diagnosis = 1\n", PROJECT: '[agents.a]\ndescription = "A"\nconfig_file = ".codex/a"\n'}
+    )
+    world.link(".codex/a", "~/private.toml")
+    out = world.run("check", ".").out
+    assert ("unsafe fix" in out, "diagnosis" in out) == (True, False)
 
 
 def test_a_fix_that_only_deletes_says_what_still_holds(world):

@@ -15,12 +15,13 @@ from codexlint.codex.release import releases_for
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
-from codexlint.fixes import builders
+from codexlint.fixes import text, toml_editor
 from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.bounds import trust_in
 from codexlint.fixes.model import Fix
-from codexlint.syntax.source import Source
+from codexlint.syntax.source import Source, Span
 from codexlint.syntax.toml import parse_toml
+from codexlint.syntax.tree import Node
 
 RunChecks = Callable[[Setup, Callable[[str], bool], list[str]], list[Finding]]
 """The engine's `run_checks`."""
@@ -86,7 +87,7 @@ class Trial:
         # A file that could not be parsed may have hidden its other faults. Codex did not start before, either.
         unparsed = {error.span.path for error in before if error.check == "syntax-error"}
         added = _added(before, after, _kind) if unparsed.isdisjoint(self._paths) else None
-        return Objection(f"then {added.message}", is_final=True) if added else None
+        return Objection(f"then {self._quotable(added)}", is_final=True) if added else None
 
     def objection(self) -> Objection | None:
         """Why these fixes are not safe, even if each restores what was meant."""
@@ -135,9 +136,13 @@ class Trial:
                 return False
         return not change.has_syntax_errors
 
+    def _quotable(self, error: Finding) -> str:
+        is_foreign = any(setup.is_foreign(error.span.path) for setup in self._tree.setups)
+        return "Codex refuses a file outside the project" if is_foreign and error.span.source.text else error.message
+
     def _new_error(self) -> Objection | None:
         added = _added(self._tree.errors, self._errors, lambda error: (*_kind(error), error.message))
-        return Objection(f"it leads to another error: {added.message}") if added else None
+        return Objection(f"it leads to another error: {self._quotable(added)}") if added else None
 
 
 def _revealing(path: str, setup: Setup) -> Iterator[Invocation]:
@@ -172,20 +177,22 @@ def _as_known(setup: Setup) -> Setup:
 
 
 def _without_guesses(source: Source) -> Source:
-    """The parser reads on past an error by guessing what was meant. A fix must answer for that value itself."""
+    """The parser reads on past an error by guessing what was meant. A fix must answer for that statement itself."""
     document = parse_toml(source)
-    guessed = (
-        path
-        for path, node in document.root.walk()
-        for written in ((node.key,) if node.type in ("table", "array") else (node.key, node.span))
-        if written
-        and any(written.start < error.span.end and error.span.start < written.end for error in document.errors)
-    )
-    removals = [builders.remove(document, path) for path in guessed]
-    if not removals:
+    guessed = list(_statements_at(document.root, [error.span for error in document.errors]))
+    if not guessed:
         return source
-    changes = apply([fix for fix in removals if fix]) if all(removals) else None
+    changes = apply([Fix("", tuple(text.remove_statements(guessed)))])
     return changes[0].after if changes else Source(source.path)
+
+
+def _statements_at(table: Node, places: list[Span]) -> Iterator[Span]:
+    for node in (*table.table.values(), *table.array):
+        written = (node.entry or node.span) if node.style == "inline" else node.place
+        if any(written.start < place.end and place.start < written.end for place in places):
+            yield from toml_editor.statements(node)
+        elif node.style != "inline":
+            yield from _statements_at(node, places)
 
 
 def _grants_trust(earlier: Source, change: Change) -> bool:

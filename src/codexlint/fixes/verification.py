@@ -87,8 +87,8 @@ class _Search:
 
 
 def _units(findings: list[Finding]) -> list[_Unit]:
-    """The fixes that can be made at once, in the order of the text."""
-    by_edits = {finding.fix.edits: finding for finding in sorted(findings, key=_position) if finding.fix}
+    """The fixes that can be made at once, repairs of syntax first and then in the order of the text."""
+    by_edits = {finding.fix.edits: finding for finding in sorted(findings, key=_order) if finding.fix}
     units: dict[object, _Unit] = {}
     for fix in compatible(finding.fix for finding in by_edits.values() if finding.fix):
         finding = by_edits[fix.edits]
@@ -99,8 +99,9 @@ def _units(findings: list[Finding]) -> list[_Unit]:
     return list(units.values())
 
 
-def _position(finding: Finding) -> tuple[str, int]:
-    return finding.span.path, finding.span.start
+def _order(finding: Finding) -> tuple[bool, str, int]:
+    is_repair = finding.fix is not None and any(intent.action == "repair" for intent in finding.fix.intents)
+    return not is_repair, finding.span.path, finding.span.start
 
 
 def _fixes(units: Iterable[_Unit]) -> list[Fix]:
