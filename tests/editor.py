@@ -32,7 +32,8 @@ class Editor:
         assert [*self.client.log_messages, *self.client.messages] == []
 
     def uri(self, name):
-        return self.world.path(name).as_uri()
+        """With a drive letter in lower case, as VS Code sends it."""
+        return re.sub(r"^file:///[A-Z]:", lambda drive: drive[0].lower(), self.world.path(name).as_uri())
 
     async def open(self, name, text=None):
         self.texts[name] = self.world.read(name).removeprefix("\ufeff") if text is None else text
