@@ -8,7 +8,7 @@ from codexlint.lsp import formats
 from codexlint.lsp.keys import top_level
 from tests.editor import NEOVIM
 from tests.editor import editor as editor
-from tests.support import TRUST
+from tests.support import TRUST, hooks_json
 
 CONFIG = "~/.codex/config.toml"
 PROJECT = ".codex/config.toml"
@@ -122,7 +122,7 @@ async def test_definition(world, editor):
     async def places(name, marked):
         return [(found.uri, found.range.start.line) for found in await editor.ask("definition", name, marked)]
 
-    world.write({"~/.codex/roles/a.toml": ""})
+    world.write({"~/.codex/roles/a.toml": "", "~/guard.sh": "#!/bin/sh\n"})
     await editor.start()
     assert await places(CONFIG, 'agents.a.config_file = "ro|les/a.toml"') == [(editor.uri("~/.codex/roles/a.toml"), 0)]
     assert await places(CONFIG, 'model_provider = "open|ai"\n') == []
@@ -130,6 +130,7 @@ async def test_definition(world, editor):
     assert await places(PROJECT, 'default_permissions = "mi|ne"\n') == [(editor.uri(CONFIG), 5)]
     assert await places(PROJECT, "[mcp_servers.do|cs]\nenabled = false\n") == [(editor.uri(CONFIG), 1)]
     assert await places(HOOKS, HANDLER + '"type": "mcp_tool", "server": "do|cs"') == [(editor.uri(CONFIG), 1)]
+    assert await places(HOOKS, hooks_json('sh "$HOME/gu|ard.sh"')) == [(editor.uri("~/guard.sh"), 0)]
 
 
 def test_each_description_is_of_a_key_that_exists():

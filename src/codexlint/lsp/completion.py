@@ -15,13 +15,12 @@ from codexlint.codex.hooks.matchers import TOOLS
 from codexlint.codex.release import table_versions
 from codexlint.lsp.definitions import defined_names
 from codexlint.lsp.formats import AGENT, CONFIG, SETTINGS
-from codexlint.lsp.keys import Key
+from codexlint.lsp.keys import CURRENT_STAGES, Key
 from codexlint.lsp.position import Position
 from codexlint.redaction import redact_text
 from codexlint.syntax.source import Edit
 from codexlint.syntax.tree import KeyPath
 
-_CURRENT_STAGES = ("stable", "experimental", "under development")
 _NOT_OFFERED = ("profile", "profiles", "mcp_servers.*.bearer_token")  # in the schema, but refused or never applied
 _BEFORE_A_WORD = ("", *"[{(,.=:-")
 _CHECK_LISTS = ("select", "ignore", "ignore-paths.*")
@@ -77,7 +76,7 @@ def _takes_effect(key: Key, path: KeyPath, position: Position) -> bool:
         return True
     if key.pattern in _NOT_OFFERED:
         return False
-    if key.feature and key.feature.stage not in _CURRENT_STAGES:
+    if key.feature and key.feature.stage not in CURRENT_STAGES:
         return False
     if position.format is AGENT:
         return path[0] in applied_keys(release) or not release.has("agent_allow_list")

@@ -1,13 +1,16 @@
 """The names that a value can refer to, and where each is defined."""
 
 import os
+from collections.abc import Iterator
 
+from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.codex.config.constraints import REQUIRED_FILES
 from codexlint.codex.config.layers import PROFILE_SUFFIX, profile_names
 from codexlint.codex.paths import resolve
 from codexlint.codex.setup import Setup
 from codexlint.lsp.formats import CONFIG
 from codexlint.lsp.position import Position
+from codexlint.syntax.outline import Word
 from codexlint.syntax.source import Source, Span
 
 _REFERENCES = {  # a key, and the table whose names it takes
@@ -43,10 +46,18 @@ def definitions(position: Position) -> list[Span]:
         return []
     if word.kind != "value":
         return _in_other_layers(position) if position.format is CONFIG else []
-    if key.pattern in _FILE_SETTINGS:
-        path = resolve(word.text, os.path.dirname(word.span.path), setup.invocation.user_home, setup.release.platform)
-        return [Source(path).span()] if setup.disk.is_file(path) else []
-    return defined_names(key.pattern, setup).get(word.text, [])
+    files = [Source(path).span() for path in _files_named(key.pattern, word, setup) if setup.disk.is_file(path)]
+    return files or defined_names(key.pattern, setup).get(word.text, [])
+
+
+def _files_named(pattern: str, word: Word, setup: Setup) -> Iterator[str]:
+    if pattern in _FILE_SETTINGS:
+        yield resolve(word.text, os.path.dirname(word.span.path), setup.invocation.user_home, setup.release.platform)
+    elif pattern == "hooks.*.hooks.command":
+        for resolved in resolved_commands(setup).values():
+            handler = resolved.hook.node
+            if handler.span.path == word.span.path and handler.value_at("command") == word.text:
+                yield from resolved.scripts
 
 
 def _in_other_layers(position: Position) -> list[Span]:

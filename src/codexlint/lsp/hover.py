@@ -7,7 +7,7 @@ from codexlint.codex.release import table_versions
 from codexlint.codex.setup import Setup
 from codexlint.lsp.completion import known_values
 from codexlint.lsp.formats import CONFIG
-from codexlint.lsp.keys import Key, releases_with
+from codexlint.lsp.keys import CURRENT_STAGES, Key, releases_with
 from codexlint.lsp.position import Position
 from codexlint.redaction import gate, redact_output, watch
 from codexlint.report.places import friendly
@@ -35,7 +35,8 @@ def _paragraphs(key: Key, position: Position) -> Iterator[str]:
     yield f"`{'.'.join(key.names).replace('*', 'NAME')}`: {key.type or 'any value'}"
     yield key.description
     if feature := key.feature:
-        yield f"Stage: {feature.stage}. It is {'on' if feature.default else 'off'} by default."
+        default = f" It is {'on' if feature.default else 'off'} by default." if feature.stage in CURRENT_STAGES else ""
+        yield f"Stage: {feature.stage}.{default}"
     if values := key.schema.offered:
         yield f"Values: {', '.join(map(code, values))}."
     elif 0 < len(values := known_values(key, position)) <= _MOST_VALUES:

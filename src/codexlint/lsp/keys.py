@@ -9,6 +9,8 @@ from codexlint.codex.release import Feature, Release, releases_for, table_versio
 from codexlint.lsp.formats import Format
 from codexlint.syntax.tree import KeyPath
 
+CURRENT_STAGES = ("stable", "experimental", "under development")  # of a feature; the others are old names
+
 
 class Key(NamedTuple):
     """A place in a schema. In `names`, `*` stands for a name that the user chose, and array indices are left out."""
