@@ -16,6 +16,7 @@ from codexlint.codex.config.access import (
 )
 from codexlint.codex.config.posture import TEMPORARY_FOLDERS
 from codexlint.codex.disk import ancestors, is_within
+from codexlint.codex.platform import Platform
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
@@ -27,6 +28,7 @@ from codexlint.syntax.tree import Node
 from codexlint.wording import code, short_path
 
 _SOMEBODYS_HOME = r"/(Users|home)(/(?!Shared$|linuxbrew$)[^/]+)?"
+_SOMEBODYS_WINDOWS_HOME = r"(?i)C:\\(Users(\\(?!Public$)[^\\]+)?)?"
 _ALL_FAIL = "so every sandboxed command fails"
 
 
@@ -79,12 +81,16 @@ def _exposure(root: str, access: SandboxAccess, setup: Setup) -> str | None:
     if root in TEMPORARY_FOLDERS:
         return None
     user_home = setup.disk.real(setup.invocation.user_home)
-    if is_within(user_home, root) or (not setup.is_live and re.fullmatch(_SOMEBODYS_HOME, root)):
+    platform = setup.release.platform
+    homes = _SOMEBODYS_WINDOWS_HOME if platform is Platform.WINDOWS else _SOMEBODYS_HOME
+    is_elsewhere = not setup.is_live or not platform.is_host
+    if is_within(user_home, root) or (is_elsewhere and re.fullmatch(homes, root)):
         return "covers your home folder, so sandboxed commands can rewrite your shell's start-up files"
     codex_home = (setup.is_live and setup.invocation.codex_home) or os.path.join(user_home, ".codex")
     folders = [codex_home, *(layer.folder for layer in setup.layers if layer.kind == "project")]
     guards = (os.path.join(setup.disk.real(folder), name) for folder in folders for name in ("rules", "hooks"))
-    if any(access.at(path).path == root for path in guards):
+    is_codex_home = is_elsewhere and re.fullmatch(rf"{homes}[\\/]\.codex", root)
+    if is_codex_home or any(access.at(path).path == root for path in guards):
         return "holds Codex's own rules or hooks, so sandboxed commands can rewrite them"
     return None
 
