@@ -63,7 +63,7 @@ def check(
     host = this_host(Platform(platform or host_platform()), os.fspath(system_dir or ""), profile)._replace(audit=audit)
     version = default_version(codex_version and codex_version.removeprefix("v"), disk)
     config_file = usable_config(os.path.abspath(config), disk) if config else None
-    options = Options(version, selected, ignored, audit, config_file=config_file)
+    options = Options(version, selected, ignored, audit, config_file=config_file, verifies_fixes=False)
     with redaction.gate():
         # A library must not fork its caller, nor need the guard that spawning asks of a main module.
         result = check_all(find_targets(written, host, disk), options, disk, in_workers=False)

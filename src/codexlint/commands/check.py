@@ -23,6 +23,7 @@ from codexlint.report.model import Report
 from codexlint.report.terminal import console, line, show
 from codexlint.spelling import nearest
 
+_FORMATS_WITH_VERDICTS = ("json", "sarif")  # verifying fixes is a third of a run, and only these say which are safe
 _PATIENCE = 0.5  # seconds before a progress bar appears
 
 
@@ -91,6 +92,7 @@ def run(arguments: argparse.Namespace) -> int:
         fixed, failures = fixing.run(find(unfixed), options, unfixed, arguments)
         disk = unfixed.with_overlay({})  # a fix may have made files
     targets = find(disk)
+    options = options._replace(verifies_fixes=arguments.format in _FORMATS_WITH_VERDICTS)
     result = check_all(targets, options, disk, partial(_with_progress, total=len(targets)))
     if not arguments.allow_empty:
         require_configuration(result, paths, host)

@@ -112,6 +112,10 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
         findings = without_consequences(findings)
         if options.verifies_fixes:
             findings = verified(findings, setups, run_checks, None if options.select or options.ignore else found)
+        elif any(finding.fix for finding in findings):
+            from codexlint.fixes.bounds import within_bounds
+
+            findings = within_bounds(findings, setups)
         return [redact(finding, _setup_around(finding, setups[-1], earlier)) for finding in findings]
 
     result = Result(
