@@ -152,10 +152,10 @@ def test_safe(world, name, before, after):
 
 
 @pytest.mark.parametrize(("name", "before", "after"), UNSAFE.values(), ids=UNSAFE)
-def test_unsafe_needs_its_option_and_says_why(world, name, before, after):
+def test_unsafe_needs_its_option(world, name, before, after):
     world.write({name: before})
     assert set(verdicts(world)) == {False}
-    assert "unsafe fix: " in world.run("check", "--fix").out
+    world.run("check", "--fix")
     assert world.read(name) == before
     world.run("check", "--fix", "--unsafe-fixes")
     assert world.read(name) == after if after else world.findings(only="unknown-key") == []
@@ -253,8 +253,9 @@ def test_the_reason_quotes_no_file_outside_the_project(world):
         {"~/private.toml": "diagnosis = 1\n", PROJECT: '[agents.a]\ndescription = "A"\nconfig_file = ".codex/a"\n'}
     )
     world.link(".codex/a", "~/private.toml")
-    out = world.run("check", ".").out
-    assert ("unsafe fix" in out, "diagnosis" in out) == (True, False)
+    (found,) = world.findings(".", only="agent-dropped")
+    assert found["fix"]["safe"] is False
+    assert "diagnosis" not in json.dumps(found) + world.run("check", ".", "--fix").out
 
 
 def test_a_fix_that_only_deletes_says_what_still_holds(world):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from codexlint.codex.platform import Platform
 from tests.support import AGENT, TRUST, hooks_json, rule
 
 CHECK = "placeholder-path"
@@ -229,3 +230,9 @@ def test_no_fix_that_would_leave_it_broken(world, log_in, home, files):
     log_in("dev", home)
     world.write(files)
     assert [bool(finding["fix"]) for finding in world.findings(only=CHECK)] == [False]
+
+
+@pytest.mark.parametrize(("platform", "home"), [("windows", r"C:\Users\ann"), ("macos", "/Users/ann")])
+def test_a_home_on_another_platform_may_be_the_users_own(world, platform, home):
+    world.write({"~/.codex/rules/a.rules": rule("forbidden", "shred", home)})
+    assert bool(world.findings("--platform", platform, only="placeholder-path")) == Platform(platform).is_host

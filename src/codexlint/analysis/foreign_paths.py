@@ -44,12 +44,12 @@ class ForeignPath(NamedTuple):
             return "write the real path"
         if setup.in_project(file):
             return "use a path within the project, or move this to your own Codex home"
-        return f"write {code(setup.invocation.user_home)}" if setup.is_live else "write your real home folder"
+        return f"write {code(setup.invocation.user_home)}" if _knows_home(setup) else "write your real home folder"
 
     def real_home(self, file: str, setup: Setup) -> str | None:
         """What a fix may put in its place."""
         home = setup.invocation.user_home
-        is_fixable = self.is_home and setup.is_live and not setup.in_project(file)
+        is_fixable = self.is_home and _knows_home(setup) and not setup.in_project(file)
         return home if is_fixable and is_windows_path(self.text) == is_windows_path(home) else None
 
 
@@ -86,7 +86,12 @@ def _kind(home: Home, text: str, file: str, setup: Setup) -> Kind | None:
         return None if setup.boundary and is_within(home.text, setup.boundary) else "personal"
     # Where HOME is somewhere unusual, the user's name in the usual place may well be their real home.
     may_be_own = is_here or (is_own_name and not is_home(invocation.user_home))
-    return "other" if setup.is_live and not may_be_own else None
+    return "other" if _knows_home(setup) and not may_be_own else None
+
+
+def _knows_home(setup: Setup) -> bool:
+    """The same user's home on another platform is elsewhere."""
+    return setup.is_live and setup.release.platform.is_host
 
 
 def _starts_with_folder(text: str, folder: str) -> bool:

@@ -6,6 +6,15 @@ from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 
 
+def bounded(findings: list[Finding], setups: Sequence[Setup]) -> list[Finding]:
+    """For a report that calls no fix safe, but should not offer one that is never made."""
+    if not any(finding.fix or finding.other_fixes for finding in findings):
+        return findings
+    from codexlint.fixes.bounds import within_bounds
+
+    return within_bounds(findings, setups)
+
+
 def verified(
     findings: list[Finding],
     setups: Sequence[Setup],
@@ -13,11 +22,7 @@ def verified(
     unfiltered: list[Finding] | None = None,
 ) -> list[Finding]:
     """`unfiltered` is what every check found in these setups, if all of them have run."""
-    if not any(finding.fix or finding.other_fixes for finding in findings):
-        return findings
-    from codexlint.fixes.bounds import within_bounds
-
-    findings = within_bounds(findings, setups)
+    findings = bounded(findings, setups)
     if not any(finding.fix and finding.fix.is_evident for finding in findings):
         return findings
     from codexlint.fixes.trial import Tree
