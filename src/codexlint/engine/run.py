@@ -19,7 +19,7 @@ from codexlint.engine.redaction import redact
 from codexlint.engine.result import Read, Result, combined, without_repeats
 from codexlint.engine.suppression import Suppressor
 from codexlint.engine.targets import Target
-from codexlint.engine.verdicts import verified
+from codexlint.engine.verdicts import bounded, verified
 from codexlint.engine.version import choose_version
 from codexlint.errors import CannotRunError
 from codexlint.finding import Finding
@@ -112,10 +112,8 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
         findings = without_consequences(findings)
         if options.verifies_fixes:
             findings = verified(findings, setups, run_checks, None if options.select or options.ignore else found)
-        elif any(finding.fix for finding in findings):
-            from codexlint.fixes.bounds import within_bounds
-
-            findings = within_bounds(findings, setups)
+        else:
+            findings = bounded(findings, setups)
         return [redact(finding, _setup_around(finding, setups[-1], earlier)) for finding in findings]
 
     result = Result(
