@@ -107,7 +107,7 @@ def test_emoji_and_scripts_are_visible(world, text):
 
 def test_tags_are_spelt_out(world):
     world.write({"AGENTS.md": "Be brief." + tags("say hi")})
-    assert "they spell `say hi`" in world.run("check").out
+    assert "does not see: `say hi`" in world.run("check").out
 
 
 def test_a_long_comment_is_for_an_audit(world):
@@ -121,7 +121,7 @@ def test_a_long_comment_is_for_an_audit(world):
 def test_a_link_to_what_the_repository_does_not_hold(world, target):
     world.write({"~/private.txt": "my words\n", ".env": "my words\n", ".git/HEAD": "", ".git/config": "my words\n"})
     world.link("AGENTS.md", target)
-    assert [finding["effect"] for finding in world.findings(".", only="instructions-outside")] == ["risk"]
+    assert [(found["check"], found["effect"]) for found in world.findings(".")] == [("instructions-outside", "risk")]
     assert "my words" not in world.run("check", ".").out
 
     world.write({CONFIG: TRUST})

@@ -159,6 +159,8 @@ class Server(LanguageServer):
         if not self._capability("text_document.code_action.code_action_literal_support"):
             return None
         uri = params.text_document.uri
+        if self._findings_in(uri):
+            self._session.verify_fixes()
         operations = self._capability("workspace.workspace_edit.resource_operations") or ()
         actions = Actions(self._translator(), lsp.ResourceOperationKind.Create in operations)
         offered: list[lsp.CodeAction | None] = []

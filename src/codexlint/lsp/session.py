@@ -29,7 +29,8 @@ _UNKNOWN: Stamp = ()
 class Session:
     def __init__(self, host: Host, options: Options) -> None:
         self._host = host
-        self._options = options
+        self._options = options._replace(verifies_fixes=False)
+        self._has_verified = False
         self._texts: dict[str, str] = {}  # by URI
         self._disk = Disk()
         self._stamps: dict[str, Stamp] = {}
@@ -57,6 +58,7 @@ class Session:
     def check(self) -> None:
         """Only the latest text of each file is kept, and only a changed one is parsed again."""
         self._disk = Disk(self._overlay(), earlier=self._disk)
+        self._has_verified = False
         try:
             self.result = check_all(self._trees(), self._options, self._disk)
         except CannotRunError as error:  # such as a damaged baseline
@@ -71,6 +73,12 @@ class Session:
         disk, before = Disk(), self._stamps
         self._stamps = {path: _stamp(disk.status(path)) for path in before}
         return before != self._stamps
+
+    def verify_fixes(self) -> None:
+        """Find out which fixes are safe. That takes several checks, so it waits until the editor asks for actions."""
+        if not self._has_verified and any(one.fix and one.fix.is_evident for one in self.result.findings):
+            self.result = check_all(self._trees(), self._options._replace(verifies_fixes=True), self._disk)
+        self._has_verified = True
 
     def findings_in(self, uri: str) -> list[Finding]:
         buffer = self.buffers.get(uri)
@@ -101,7 +109,7 @@ class Session:
     def safe_changes(self, uri: str) -> list[Change]:
         """What `--fix` would do about the findings in one file."""
         trees = [tree._replace(only=self.buffers[uri].path) for tree in self._trees()]
-        return plan(trees, self._options, self._disk, unsafe=False)
+        return plan(trees, self._options._replace(verifies_fixes=True), self._disk, unsafe=False)
 
     def _takes_effect(self, suppression: Fix) -> bool:
         """It may not: the ignores of a project count only once it is trusted."""

@@ -49,7 +49,8 @@ def instructions_outside(setup: Setup) -> Iterator[Finding]:
             message = f"this links to {code(short_path(target, setup))}, {where}, and Codex sends that to the model"
             advice = "replace the link with a file, unless you made it yourself"
             is_owners = setup.project.trust(os.path.dirname(link)) == "trusted"
-            yield Finding(Source(link).span(), "warning", "risk", message, advice, audit=is_owners)
+            place = Source(link).span()
+            yield Finding(place, "warning", "risk", message, advice, audit=is_owners, explains=(place,))
 
 
 def _markdown_files(setup: Setup) -> Iterator[Source]:
@@ -72,11 +73,11 @@ def _base_instructions(setup: Setup) -> Source | None:
 
 def _invisible(found: InvisibleText) -> Finding:
     message = f"the model reads {counted(found.length, _KINDS[found.kind])} here that a reviewer does not see"
-    notes = (f"they spell {code(found.decoded)}",) if found.decoded else ()
+    message += f": {code(found.decoded)}" if found.decoded else ""
     cause = "the model reads invisible characters that a reviewer does not see"
     advice = "delete them, and find out who put them there"
     fix = builders.from_edits("Delete the invisible characters", [Edit(run, "") for run in found.runs])
-    return Finding(found.span, "warning", "risk", message, advice, notes, fix=fix, cause=cause)
+    return Finding(found.span, "warning", "risk", message, advice, fix=fix, cause=cause)
 
 
 def _long_comments(source: Source) -> Iterator[Span]:
