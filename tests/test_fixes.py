@@ -168,6 +168,11 @@ def test_never(world, text):
     assert world.read(CONFIG) == text
 
 
+def test_fix_says_why_it_left_an_evident_fix(world):
+    world.write({CONFIG: 'sandbox-mode = "danger-full-access"\n'})
+    assert "config.toml:1: it needs --unsafe-fixes, since then the sandbox is off" in world.run("check", "--fix").err
+
+
 def test_diff_writes_nothing(world):
     world.write({CONFIG: 'modle = "m"\n'})
     run = world.run("check", "--diff")

@@ -17,6 +17,8 @@ from codexlint.report.places import Places, relative
 from codexlint.report.terminal import Line, line, show
 from codexlint.wording import listing
 
+_MOST_DECLINED = 10
+
 
 def run(
     targets: Sequence[Target], options: Options, disk: Disk, arguments: argparse.Namespace
@@ -74,5 +76,7 @@ def _remarks(plan: Plan, places: Places, failures: dict[str, str]) -> Iterator[L
             files.setdefault(fix.still_holds, {})[places.path(fix.paths[0])] = None
     for still_holds, paths in files.items():
         yield line(("Fixed, but ", "bold"), f"{still_holds}: {listing(paths)}", indent=2)
-    for finding, reason in plan.declined:
+    for finding, reason in plan.declined[:_MOST_DECLINED]:
         yield line(("Not fixed: ", "bold"), f"{places.place(finding.span)}: {reason}", indent=2)
+    if more := plan.declined[_MOST_DECLINED:]:
+        yield line(("Not fixed: ", "bold"), f"{len(more):,} more")

@@ -30,7 +30,7 @@ class Plan:
     """The fixes that have been made so far, none of them yet written."""
 
     def __init__(self, options: Options, disk: Disk) -> None:
-        self._options = options
+        self._options = options._replace(verifies_fixes=True)
         self._base = disk
         self._changes: dict[str, dict[str, Change]] = {}  # by the tree that holds the file, or under "" for the home
         self._target: Target | None = None
@@ -53,11 +53,15 @@ class Plan:
 
     def fix_all(self, target: Target, *, unsafe: bool) -> None:
         for _ in range(MAX_ROUNDS):
-            made = len(self.made)
-            fixable = [finding for finding in self.findings(target) if finding.fix and (unsafe or finding.fix.is_safe)]
-            if not fixable or not self.make(fixable, target, safe_only=not unsafe):
+            findings = self.findings(target)
+            fixable = [finding for finding in findings if finding.fix and (unsafe or finding.fix.is_safe)]
+            made = self.make(fixable, target, safe_only=not unsafe) if fixable else []
+            if not made:
                 break
-            target = _with_profiles(target, [path for fix in self.made[made:] for path in fix.creates])
+            target = _with_profiles(target, [path for fix in made for path in fix.creates])
+        for finding in () if unsafe else findings:
+            if finding.fix and finding.fix.is_evident and not finding.fix.is_safe:
+                self.declined.append(Declined(finding, f"it needs --unsafe-fixes, since {finding.fix.unsafe}"))
 
     def make(self, findings: list[Finding], target: Target, *, safe_only: bool) -> list[Fix]:
         """Make those of the findings' fixes that pass and go together, and return them."""

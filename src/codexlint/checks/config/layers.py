@@ -9,7 +9,8 @@ from codexlint.checks.support.findings import anchor, refusal, related
 from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX, Layer, is_profile_name
 from codexlint.codex.disk import is_within
-from codexlint.codex.paths import is_anchored, is_for_another_system, resolve, trust_key
+from codexlint.codex.paths import is_anchored, is_for_another_system, normalise, resolve, trust_key
+from codexlint.codex.platform import Platform
 from codexlint.codex.project import Project
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
@@ -168,6 +169,8 @@ def _near_miss(folder: str, project: Project, setup: Setup) -> Span | None:
 
 def _meant_folder(key: str, setup: Setup) -> str:
     platform = setup.release.platform
+    if platform is Platform.WINDOWS and re.match(r"(\\\\\?\\)?[A-Za-z]:[\\/]", key):
+        key = normalise(key.removeprefix("\\\\?\\"), platform)
     if not setup.is_live or not platform.is_host or is_for_another_system(key, platform):
         return key
     return setup.disk.real(resolve(key, os.sep, setup.invocation.user_home, platform))
