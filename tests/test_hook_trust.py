@@ -99,7 +99,8 @@ def test_no_claim_about_trust_with_no_home_in_sight(world):
 def test_a_stale_entry(world):
     trusted(world, {HOME_HOOKS: hooks_json("a", "b")})
     world.write({HOME_HOOKS: hooks_json("a")})
-    assert world.summary() == [("stale-hook-state", "note", "advice", f'"{world.home}/hooks.json:pre_tool_use:1:0"')]
+    key = json.dumps(f"{world.path(HOME_HOOKS)}:pre_tool_use:1:0")
+    assert world.summary() == [("stale-hook-state", "note", "advice", key)]
 
 
 def test_a_plugin_is_held_to_the_content_that_codex_pinned_for_it(world):
@@ -161,11 +162,11 @@ def test_pin_keeps_other_pins_and_names_what_it_leaves_out(world):
     lock = '{"version": 1, "scripts": {"/other.sh": "sha256:0"}}'
     world.write({HOME_HOOKS: hooks_json("~/a.sh", "guard"), "~/a.sh": "", LOCK: lock})
     assert world.run("pin").out.splitlines() == [
-        f"pinned     {world.user}/a.sh",
+        f"pinned     {world.user / 'a.sh'}",
         'no script  `"guard"`',
         f"Pinned this home, with 1 hook script, in {world.path(LOCK)}.",
     ]
-    assert set(json.loads(world.read(LOCK))["scripts"]) == {"/other.sh", f"{world.user}/a.sh"}
+    assert set(json.loads(world.read(LOCK))["scripts"]) == {"/other.sh", str(world.user / "a.sh")}
 
 
 @pytest.mark.parametrize("text", ['{"version": 3, "scripts": {}}', "{", "[]"])

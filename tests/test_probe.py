@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from tests.support import TRUST, hooks_json
+from tests.support import TRUST, hooks_json, needs_posix
+
+pytestmark = needs_posix("a POSIX shell")
 
 DENY = """echo '{"decision": "block", "reason": "no"}'"""
 ALLOW = """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}'"""

@@ -117,9 +117,6 @@ def unchecked_matchers(setup: Setup) -> list[LimitError]:
     return [LimitError(span, message) for span in {span.path: span for span in reversed(spans)}.values()]
 
 
-unjudged_matchers = unchecked_matchers  # going away
-
-
 @derived
 def all_hooks(setup: Setup) -> list[Hook]:
     """With those of the plugins that the tree ships."""
