@@ -122,3 +122,17 @@ def test_a_report_replaces_an_earlier_one(world, options):
     world.write({CONFIG: FAULTY, "~/.codex/report.json": "{}"})
     assert world.run("check", *options, world.path("~/.codex/report.json")).code != 2
     assert "unknown-key" in world.read("~/.codex/report.json")
+
+
+def test_a_file_that_is_not_utf_8_is_not_written_back(world):
+    world.write({"AGENTS.md": (content := b"caf\xe9\n@notes.md\n"), "notes.md": "Notes\n"})
+    assert not any(found["fix"] for found in world.findings(".", "--fix", "--unsafe-fixes"))
+    assert world.path("AGENTS.md").read_bytes() == content
+
+
+def test_a_file_is_fixed_under_its_chezmoi_name(world):
+    world.write({"dot_codex/private_config.toml": FAULTY})
+    world.run("check", ".", "--fix")
+    assert {path.name: path.read_bytes() for path in world.path("dot_codex").iterdir()} == {
+        "private_config.toml": FIXED.encode()
+    }

@@ -36,9 +36,10 @@ def run(
     if arguments.diff:
         for change in plan.changes:
             show(diff_lines(change, relative(change.before.path, places.cwd)), sys.stdout)
+        show(_declined(plan, places), sys.stderr)
         return 0, []
     failures = _write(plan)
-    show(_remarks(plan, places, failures), sys.stderr)
+    show([*_what_still_holds(plan, places, failures), *_declined(plan, places)], sys.stderr)
     return sum(failures.keys().isdisjoint(fix.paths) for fix in plan.made), list(failures.values())
 
 
@@ -68,7 +69,7 @@ def _write_file(change: Change, plan: Plan, origin: str | None) -> None:
         replace_file(change.after.path, change.text, plan.trees[change.after.path], expected=change.before.text)
 
 
-def _remarks(plan: Plan, places: Places, failures: dict[str, str]) -> Iterator[Line]:
+def _what_still_holds(plan: Plan, places: Places, failures: dict[str, str]) -> Iterator[Line]:
     """A finding that a fix takes away must not pass for a problem solved."""
     files: dict[str, dict[str, None]] = {}
     for fix in plan.made:
@@ -76,6 +77,9 @@ def _remarks(plan: Plan, places: Places, failures: dict[str, str]) -> Iterator[L
             files.setdefault(fix.still_holds, {})[places.path(fix.paths[0])] = None
     for still_holds, paths in files.items():
         yield line(("Fixed, but ", "bold"), f"{still_holds}: {listing(paths)}", indent=2)
+
+
+def _declined(plan: Plan, places: Places) -> Iterator[Line]:
     for finding, reason in plan.declined[:_MOST_DECLINED]:
         yield line(("Not fixed: ", "bold"), f"{places.place(finding.span)}: {reason}", indent=2)
     if more := plan.declined[_MOST_DECLINED:]:

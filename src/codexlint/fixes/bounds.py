@@ -44,10 +44,16 @@ def _writes_trust(fix: Fix) -> bool:
 
 
 def _may_edit(path: str, setup: Setup) -> bool:
-    if not setup.in_scope(path) or setup.is_foreign(path) or Trees.of(setup).link_on(path):
+    if not setup.in_scope(path) or setup.is_foreign(path) or Trees.of(setup).link_on(path) or _is_garbled(path, setup):
         return False
     is_own = any(is_within(path, place) for place in _own_places(setup))
     return is_own and not _is_installed_plugin(path, setup) and path not in _borrowed_files(setup)
+
+
+def _is_garbled(path: str, setup: Setup) -> bool:
+    """Whether bytes that are not UTF-8 were replaced on reading, so that writing the text back would lose them."""
+    source = setup.disk.sources.get(path)
+    return source is not None and "\ufffd" in source.text and source.text.encode() != setup.disk.read_bytes(path)
 
 
 def _own_places(setup: Setup) -> Iterator[str]:
