@@ -39,7 +39,7 @@ def test_concise(world):
     world.write({CONFIG: MISPLACED, "~/.codex/config.toml": TRUST, "~/.codex/rules/a.rules": rule("allow", "bash")})
     allow, key = world.findings("--ignore", "uncovered-family")
     assert rows(world, "concise", "--ignore", "uncovered-family") == [
-        f"{world.home}/rules/a.rules:1:22: error: {allow['message']} [overbroad-allow]",
+        f"{world.home / 'rules/a.rules'}:1:22: error: {allow['message']} [overbroad-allow]",
         f".codex/config.toml:3:1: warning: {key['message']} [misplaced-key]",
     ]
 

@@ -69,6 +69,16 @@ def test_equal_messages_fold_in_text_only(world):
     )
 
 
+def test_fixes_are_counted_and_one_that_is_a_choice_is_named(world):
+    world.write({CONFIG: "hide_agent_reasonin = true\nbogus = 1\n"})
+    rows = world.run("check", ".", "--select", "unknown-key").out.splitlines()
+    assert [row for row in rows if "fix" in row] == [
+        "  = unsafe fix: Delete `bogus`",
+        "2 warnings (2 with a fix: see --diff --unsafe-fixes).",
+    ]
+    assert [bool(one["fix"]["unsafe_because"]) for one in world.findings(".", only="unknown-key")] == [False, True]
+
+
 def test_a_stock_home_takes_a_few_lines(world):
     world.write({"~/.codex/config.toml": 'sandbox_mode = "workspace-write"\n'})
     assert len(world.run("check").out.splitlines()) <= 6

@@ -56,9 +56,9 @@ def counted(number: int, noun: str) -> str:
 def short_path(path: str, setup: Setup) -> str:
     """A path as the user thinks of it: within the project, or from `~`."""
     if setup.boundary and is_within(path, setup.boundary):
-        return os.path.relpath(path, setup.boundary)
+        return os.path.relpath(path, setup.boundary).replace(os.sep, "/")
     home = setup.invocation.user_home
-    return "~" + path[len(home.rstrip(os.sep)) :] if is_within(path, home) else path
+    return "~" + path[len(home.rstrip(os.sep)) :].replace(os.sep, "/") if is_within(path, home) else path
 
 
 def _ticked(text: str) -> str:

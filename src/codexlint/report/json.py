@@ -44,7 +44,12 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 
 def _fix(fix: Fix) -> dict[str, Any]:
-    return {"title": fix.title, "safe": fix.is_safe, "still_holds": fix.still_holds or None}
+    return {
+        "title": fix.title,
+        "safe": fix.is_safe,
+        "unsafe_because": fix.unsafe or None,
+        "still_holds": fix.still_holds or None,
+    }
 
 
 def _place(span: Span) -> dict[str, Any]:

@@ -42,14 +42,14 @@ def is_whole_file(span: Span) -> bool:
 
 
 def relative(path: str, folder: str) -> str:
-    """From the folder, if the path is within it."""
-    return os.path.relpath(path, folder) if is_within(path, folder) else path
+    """From the folder, if the path is within it: with forward slashes, which Windows takes too."""
+    return os.path.relpath(path, folder).replace(os.sep, "/") if is_within(path, folder) else path
 
 
 def friendly(path: str, cwd: str, user_home: str) -> str:
     """The shortest spelling that a shell understands."""
     if is_within(path, user_home) and user_home != os.sep and (is_within(user_home, cwd) or not is_within(path, cwd)):
-        return os.path.normpath(os.path.join("~", relative(path, user_home)))
+        return f"~/{relative(path, user_home)}".removesuffix("/.")
     return relative(path, cwd) if cwd != os.sep else path
 
 

@@ -45,17 +45,14 @@ def _totals(report: Report) -> Line:
     worst = next((severity for severity in SEVERITIES if counts[severity]), None)
     total = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     places = f" in {len(report.findings):,} places" if len(report.findings) > len(causes) else ""
-    fixes = [[finding.fix for finding in cause.findings if finding.fix] for cause in causes]
     asides = {
         "fixed": report.fixed,
-        "fixable with --fix": sum(any(fix.is_safe for fix in some) for some in fixes),
-        "with --fix --unsafe-fixes": sum(any(not fix.is_safe for fix in some) for some in fixes),
         "suppressed": report.result.suppressed,
         "in the baseline": report.baselined,
         "already in the base": len(report.known),
+        # Fixes are not verified for this report, so it calls none safe.
+        "with a fix: see --diff --unsafe-fixes": sum(any(one.fix for one in cause.findings) for cause in causes),
     }
-    if not asides["fixable with --fix"]:
-        asides = {what.replace("with --fix --", "fixable with --fix --"): count for what, count in asides.items()}
     aside = ", ".join(f"{count:,} {what}" for what, count in asides.items() if count)
     verdict = (total + places or "No findings", COLOURS[worst] if worst else "bold green")
     return line(verdict, f" ({aside})." if aside else ".", indent=2)

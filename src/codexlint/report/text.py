@@ -1,11 +1,11 @@
 """The report for people: each cause once with its places, worst first, and then what was read."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from itertools import groupby
 
 from codexlint.finding import Finding
-from codexlint.fixes.model import Fix
 from codexlint.report.excerpt import FRAME, excerpt
 from codexlint.report.folding import Cause, fold
 from codexlint.report.model import Report, details
@@ -57,13 +57,11 @@ def _in_brief(cause: Cause, places: Places, *, with_help: bool) -> Iterator[Line
 
 
 def _fix(finding: Finding) -> str:
-    """A safe fix needs no introduction, and the totals count it."""
+    """An evident fix does what the help says, and the totals count it."""
     fix = finding.fix
-    if fix is None or fix.is_safe or finding.severity == "note":
+    if fix is None or fix.is_evident or finding.severity == "note":
         return ""
-    after = f"; {fix.still_holds}" if fix.still_holds else ""
-    reason = "" if fix.unsafe == Fix._field_defaults["unsafe"] else f" ({fix.unsafe})"
-    return f"unsafe fix: {fix.title}{reason}{after}"
+    return f"unsafe fix: {fix.title}" + (f"; {fix.still_holds}" if fix.still_holds else "")
 
 
 def _other_places(cause: Cause, places: Places) -> Iterator[str]:
@@ -81,6 +79,6 @@ def _other_places(cause: Cause, places: Places) -> Iterator[str]:
     for folder, files in folders.items():
         listed = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
         if len(listed) == 1:
-            yield f"also at {os.path.join(folder, listed[0])}"
+            yield f"also at {posixpath.join(folder, listed[0])}"
         else:
             yield f"also in {folder or os.curdir}: {'; '.join(listed)}"
