@@ -55,10 +55,10 @@ def fill_paths(text, **places):
 
     def native(key):
         path = str(places[key[2]]) + key[3].replace("/", os.sep)
-        return key[1] + (path if key[1].endswith("'") else path.replace("\\", "\\\\"))
+        return key[1] + (path if "'" in key[1] else path.replace("\\", "\\\\"))
 
     if os.name == "nt":
-        text = re.sub(rf"""((?:projects|state)\.["']|^["']){name}([^"'\n]*)""", native, text, flags=re.MULTILINE)
+        text = re.sub(rf"""((?:projects|state)\.["'] *|^["']){name}([^"'\n]*)""", native, text, flags=re.MULTILINE)
     return re.sub(name, lambda found: posix(places[found[1]]), text)
 
 

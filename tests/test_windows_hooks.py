@@ -7,7 +7,9 @@ import pytest
 from tests.support import hooks_json
 
 WINDOWS = ("--platform", "windows")
-SCRIPTS = {"~/.codex/guard.ps1": "exit 2\r\n", "~/.codex/guard.py": "", "~/.codex/guard.cmd": "", "~/a b/c.ps1": ""}
+SCRIPTS = dict.fromkeys(
+    ("~/.codex/guard.ps1", "~/.codex/guard.py", "~/.codex/guard.cmd", "~/a b/c.ps1", "~/a b/python.exe"), ""
+)
 BLOCKS, LETS_THROUGH = "blocks every matching call", "lets every call through"
 
 
@@ -22,7 +24,7 @@ RUNNING = [
     (r'& "~\.codex\guard.ps1"', "guard.ps1"),
     (r"& $HOME\.codex\guard", "guard.cmd"),
     (r"py -3 $env:CODEX_HOME\guard.py --mode=strict", "guard.py"),
-    (r'& "C:\Program Files\Python\python.exe" "$HOME/.codex/guard.py"', "guard.py"),
+    (r'& "$HOME\a b\python" "$HOME/.codex/guard.py"', "guard.py"),
     (r"PowerShell.exe -NoProfile -ExecutionPolicy Bypass -File $HOME\.codex\guard.ps1", "guard.ps1"),
     (r"pwsh -NoLogo -Command '& (Join-Path $HOME .codex\guard.ps1)'", "guard.ps1"),
     (r'cmd /d /c "%USERPROFILE%\.codex\guard.cmd"', "guard.cmd"),

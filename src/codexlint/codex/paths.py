@@ -31,8 +31,8 @@ def normalise(path: str, platform: Platform) -> str:
 
 
 def spelt_for(path: str, platform: Platform) -> str:
-    """A path on this machine, with the separators that the platform would give it."""
-    return path.replace(os.sep, "\\" if platform is Platform.WINDOWS else "/")
+    """A path that has forward slashes, with the separators that the platform would give it."""
+    return path.replace("/", "\\") if platform is Platform.WINDOWS else path
 
 
 def trust_key(path: str, platform: Platform) -> str:
