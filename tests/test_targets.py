@@ -12,20 +12,25 @@ import pytest
 from codexlint import api
 from codexlint.checks import TOPICS, all_checks
 from tests.git import commit
-from tests.support import REPOSITORY, TRUST, cli, hooks_json, rule
+from tests.support import REPOSITORY, TRUST, cli, hooks_json, posix, rule
 
 TYPO = 'modle = "m"\n'
 
 
 def files_with_findings(world, *arguments):
     return sorted(
-        {os.path.relpath(finding["path"], world.root) for finding in world.findings(*arguments, only="unknown-key")}
+        {
+            posix(os.path.relpath(finding["path"], world.root))
+            for finding in world.findings(*arguments, only="unknown-key")
+        }
     )
 
 
 def roles(world, *arguments):
     read = world.run("check", "--format", "json", *arguments).json["read"]
-    return [(os.path.relpath(entry["folder"], world.root), entry["as"]) for entry in read if not entry["context"]]
+    return [
+        (posix(os.path.relpath(entry["folder"], world.root)), entry["as"]) for entry in read if not entry["context"]
+    ]
 
 
 @pytest.fixture
