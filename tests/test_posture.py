@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import hooks_json, rule
+from tests.support import hooks_json, needs_posix, rule
 
 CONFIG, HOOKS = "~/.codex/config.toml", "~/.codex/hooks.json"
 FULL_ACCESS = 'sandbox_mode = "danger-full-access"\n'
@@ -81,6 +81,7 @@ def test_prompt_rules(world, config, place):
         *((root, False) for root in ("/tmp", "~/.cache", "~/.codex/memories")),
     ],
 )
+@needs_posix("/tmp")
 def test_writable_roots(world, root, is_broad):
     world.write({CONFIG: f'sandbox_mode = "workspace-write"\n[sandbox_workspace_write]\nwritable_roots = ["{root}"]\n'})
     expected = [("broad-writable-root", "error", "risk", f'"{root}"')] if is_broad else []

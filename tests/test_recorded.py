@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from tests.support import RELEASE, REPOSITORY, cli, fill_paths
+from tests.support import RELEASE, REPOSITORY, cli, fill_paths, needs_posix
 
 CAUSES = tomllib.loads((REPOSITORY / "fixtures" / "recorded" / "causes.toml").read_text(encoding="utf-8"))
 TRUST_CHECKS = {"hook-untrusted", "hook-hash-drift"}
@@ -22,13 +22,15 @@ RIGHTLY_SILENT = {
     "doc-fallback-hidden": "a fallback is meant to give way",
     "doc-fallback-not-global": "fallbacks are for projects",
 }
+NEEDS = {"mcp-missing-binary": "a Linux PATH", "doc-lowercase": "a disk that tells cases apart"}
 
 
 def cases(*areas):
     for area in areas:
         for row in (REPOSITORY / "fixtures" / "recorded" / f"{area}.jsonl").read_bytes().splitlines():
             case = json.loads(row)
-            yield pytest.param({**case, "area": area}, id=f"{area}-{case['name']}")
+            marks = [needs_posix(NEEDS[case["name"]])] if case["name"] in NEEDS else []
+            yield pytest.param({**case, "area": area}, marks=marks, id=f"{area}-{case['name']}")
 
 
 @pytest.fixture
