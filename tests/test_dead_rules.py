@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import TRUST, rule
+from tests.support import TRUST, needs_posix, rule
 
 RULES = "~/.codex/rules/default.rules"
 PROJECT_RULES = ".codex/rules/a.rules"
@@ -88,6 +88,7 @@ def test_unmatchable(world, decision, pattern, severity, token):
         rule("forbidden", "rm", "-rf", "~") + rule("forbidden", "rm", "-rf", "{HOME}"),
     ],
 )
+@needs_posix("paths without a drive")
 def test_matchable(world, text):
     assert found(world, "unmatchable-rule", text) == []
 

@@ -15,7 +15,7 @@ from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.notation import parse_pattern
 from codexlint.codex.rules.policy import Policy
 from codexlint.syntax.source import Source
-from tests.support import RELEASE, rule
+from tests.support import RELEASE, needs_posix, rule
 
 RULES = "~/.codex/rules/default.rules"
 CHECK = "overbroad-allow"
@@ -211,6 +211,7 @@ def test_names_that_are_risky_on_one_platform(world, platform, program):
         ("frobnicate --all", "does not know `frobnicate`"),
     ],
 )
+@needs_posix("paths without a drive")
 def test_an_audit_names_what_cannot_be_judged(world, pattern, says):
     world.write({"~/app/.codex/rules/a.rules": rule("allow", *pattern.split())})
     assert world.findings(world.path("~/app"), only=CHECK) == []

@@ -143,10 +143,7 @@ def coverage_in_force(setup: Setup) -> list[Coverage]:
 @per_ruleset
 def written_coverage(ruleset: Ruleset, home: str | None) -> list[Coverage]:
     """How far the rules would cover each family once every file loads, before any bypass."""
-    return coverage(ruleset.as_written(), home)
-
-
-def coverage(policy: Policy, home: str | None) -> list[Coverage]:
+    policy = ruleset.as_written()
     foreign = (one for family in families(home) for one in family.operations if one.platform == Platform.WINDOWS)
     is_for_windows = policy.platform is Platform.WINDOWS or any(one.is_named_by(policy) for one in foreign)
     platforms = (None, policy.platform, Platform.WINDOWS if is_for_windows else None)
