@@ -50,6 +50,7 @@ def test_variables_that_a_script_sets():
         (r'& "C:\a.exe" b', None),
         (r'"C:\a" | Out-File b', None),
         (r"$root='C:\a'; b", None),
+        ("'See docs/a.md'", None),
     ],
 )
 def test_a_path_that_is_not_called(script, program):
