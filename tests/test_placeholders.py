@@ -3,7 +3,9 @@ import json
 import pytest
 
 from codexlint.codex.platform import Platform
-from tests.support import AGENT, TRUST, hooks_json, rule
+from tests.support import AGENT, TRUST, hooks_json, needs_posix, rule
+
+pytestmark = needs_posix("home folders as POSIX spells them")
 
 CHECK = "placeholder-path"
 CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/safety.rules", "~/.codex/hooks.json"
