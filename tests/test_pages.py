@@ -6,10 +6,17 @@ import pytest
 
 from codexlint import catalogue
 from codexlint.checks import all_checks
-from tests.support import REPOSITORY, cli
+from tests.support import REPOSITORY, cli, needs_posix
 
 CHECKS = all_checks()
-each_check = pytest.mark.parametrize("check", sorted(CHECKS))
+WITH_POSIX_PATHS = ("hook-script-drift", "missing-file", "placeholder-path")
+each_check = pytest.mark.parametrize(
+    "check",
+    [
+        pytest.param(check, marks=[needs_posix("paths without a drive")] * (check in WITH_POSIX_PATHS))
+        for check in sorted(CHECKS)
+    ],
+)
 
 
 def section(check, heading):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import TRUST, hooks_json, rule
+from tests.support import TRUST, hooks_json, needs_posix, rule
 
 CHECK = "project-weakens"
 FULL_ACCESS = 'sandbox_mode = "danger-full-access"\n'
@@ -40,6 +40,7 @@ NO_PUSH = rule("forbidden", "git", "push")
         ("", 'model = "gpt-5.5"\nopenai_base_url = "http://a.example"', []),
     ],
 )
+@needs_posix("/tmp")
 def test_settings_of_a_fresh_clone(world, users, projects, severities):
     world.write({"~/.codex/config.toml": users, ".codex/config.toml": projects})
     assert [finding["severity"] for finding in world.findings(".", only=CHECK)] == severities
