@@ -1,3 +1,3 @@
 """A linter and auditor for OpenAI Codex configuration."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
