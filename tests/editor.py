@@ -130,4 +130,5 @@ class Editor:
 async def editor(world):
     made = Editor(world)
     yield made
-    await made.stop()
+    if made.client:  # else the test was skipped
+        await made.stop()
