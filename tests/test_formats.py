@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.docs import blocks
-from tests.support import TRUST, rule
+from tests.support import TRUST, needs_posix, rule
 
 CONFIG = ".codex/config.toml"
 MISPLACED = '[mcp_servers.docs]\ncommand = "docs"\nhide_agent_reasoning = true\n'
@@ -104,6 +104,7 @@ def test_a_range_over_several_lines_has_no_columns(world):
     assert rows(world, "github", ".")[0].startswith(f"::error file={CONFIG},line=1,endLine=3,title=invalid-value::")
 
 
+@needs_posix("`:` and line breaks in file names")
 def test_an_annotation_is_escaped(world):
     world.write({f"a,b:c%0A\nd/{CONFIG}": '"100%0A" = 1\n'})
     annotation, _ = rows(world, "github", ".")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from urllib.parse import unquote
 
 import pytest
 
@@ -122,7 +121,7 @@ def test_a_link_that_leaves_the_repository_is_not(world):
 def test_files_outside_the_repository(world):
     world.write({"~/.codex/config.toml": TYPO + TRUST, "/etc/codex/config.toml": TYPO})
     system, home = artifacts(results(world))
-    assert unquote(system["uri"]) == f"file://{world.system}/config.toml"
+    assert system["uri"] == (world.system / "config.toml").as_uri()
     assert home == {"uri": CONFIG, "uriBaseId": "HOME"}
     assert list(run_of(world)["originalUriBaseIds"]) == ["HOME"]
 

@@ -10,7 +10,7 @@ import pytest
 from codexlint.redaction import redact_command, redact_source, redact_text, redact_value
 from codexlint.syntax.source import Source
 from tests.secret_shapes import ENV, NAMED, SERVER, UNNAMED
-from tests.support import TRUST, hooks_json
+from tests.support import TRUST, hooks_json, needs_posix
 
 SECRET = "Zq7hunter2Lw"
 WORD = "marmalade"
@@ -263,6 +263,7 @@ def test_a_link_to_the_credentials_is_not_opened(world):
 
 
 @pytest.mark.parametrize("colour", ["", "1"])
+@needs_posix("control characters in file names")
 def test_users_text_stays_text(world, monkeypatch, colour):
     hostile = "\x1b]0;x\x07[bold]\u202e##[error]\n::error::x"
     monkeypatch.setenv("FORCE_COLOR", colour)
