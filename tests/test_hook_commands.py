@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import TRUST, hooks_json
+from tests.support import TRUST, hooks_json, needs_posix
 
 ROOT = "$(git rev-parse --show-toplevel)"
 SCRIPTS = {
@@ -44,7 +44,9 @@ def told(world, command, *arguments, file="~/.codex/hooks.json", **fields):
         ("python3 ~/bin/gone.py; exit 0", f"{GONE} this part of the hook fails"),
         ("~/venv/bin/python ~/bin/plain.py", f"there is no file `~/venv/bin/python`, so {OPEN}"),
         ('"${CODEX_HOME:-$HOME/.codex}/gone.sh"', f"there is no file `~/.codex/gone.sh`, so {OPEN}"),
-        ("~/bin/plain.py", f"`~/bin/plain.py` is not executable, so {OPEN}"),
+        pytest.param(
+            "~/bin/plain.py", f"`~/bin/plain.py` is not executable, so {OPEN}", marks=needs_posix("file modes")
+        ),
         ("~/bin/crlf.sh", f"the `#!` line of `~/bin/crlf.sh` ends in CRLF, so {OPEN}"),
         ("~/my hooks/ok.sh", f"the path `~/my hooks/ok.sh` holds a space and is not quoted, so {OPEN}"),
         ('"~/bin/ok.sh"', f"`~` does not expand inside quotes, so {OPEN}"),

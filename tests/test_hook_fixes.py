@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import TRUST, hooks_json
+from tests.support import TRUST, hooks_json, needs_posix
 
 HOOKS = ".codex/hooks.json"
 ROOT = "$(git rev-parse --show-toplevel)"
@@ -98,6 +98,7 @@ def test_a_wrapper_lets_through_the_start_that_trusts_a_hook(world, arguments, c
     assert world.run("check", "--fail-on", "error", "--codex-args", *arguments).code == code
 
 
+@needs_posix("a POSIX shell")
 def test_bypassing_trust_runs_a_hook_in_codex_and_never_in_probe(world):
     world.write({"~/.codex/hooks.json": hooks_json("touch ran")})
     bypass = ("--codex-args", "exec", "--dangerously-bypass-hook-trust")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from codexlint.codex.plugins.manifest import PORTABLE_SCHEMA
-from tests.support import TRUST, hooks_json
+from tests.support import TRUST, hooks_json, needs_posix
 
 MARKETPLACE = ".agents/plugins/marketplace.json"
 MANIFEST = ".codex-plugin/plugin.json"
@@ -186,6 +186,7 @@ def test_a_project_installs_its_own_plugin(world):
     assert world.findings(only="plugin-not-loaded") == []
 
 
+@needs_posix("this machine's programs to be Linux's")
 def test_only_an_installed_plugins_program_must_be_here(world):
     ship(world, server(command="no-such-program"))
     assert reported(world, ".") == []

@@ -127,7 +127,8 @@ class _Resolver:
         if launch.shell_code:
             return self._read(launch.shell_code, depth + 1)
         program = self._expand(command.words[0]) or ""
-        if self._is_windows and program.startswith(_POSIX_FOLDERS) and not self._setup.can_look_up(program):
+        is_found_here = not self._hook.platform.is_host and self._setup.can_look_up(program)  # as `$HOME` is on Linux
+        if self._is_windows and program.startswith(_POSIX_FOLDERS) and not is_found_here:
             return [CommandProblem("other-shell", program)]
         problem = self._script(launch)
         if lost := self._missing_interpreter(launch):
