@@ -40,6 +40,7 @@ class Setup:
         self.layers = [layer for layer in self.all_layers if layer.is_trusted or invocation.assume_trust]
         self.config = merge_all([layer.settings for layer in self.layers], release)
         self._context = tuple(map(os.path.normcase, scope.context))
+        self._layers_by_file: dict[str, Layer | None] = {}
         self.derived: dict[object, Any] = {}
 
     def replace(
@@ -96,9 +97,11 @@ class Setup:
 
     def layer_of(self, path: str) -> Layer | None:
         """The layer that a file belongs to."""
-        own = [layer for layer in self.all_layers if layer.path == path]
-        around = [layer for layer in self.all_layers if layer.owns_folder and is_within(path, layer.folder)]
-        return own[0] if own else max(around, key=lambda layer: len(layer.folder), default=None)
+        if path not in self._layers_by_file:
+            own = [layer for layer in self.all_layers if layer.path == path]
+            around = [layer for layer in self.all_layers if layer.owns_folder and is_within(path, layer.folder)]
+            self._layers_by_file[path] = own[0] if own else max(around, key=lambda one: len(one.folder), default=None)
+        return self._layers_by_file[path]
 
     def in_project(self, path: str) -> bool:
         layer = self.layer_of(path)

@@ -26,15 +26,18 @@ def redact(finding: Finding, setup: Setup) -> Finding:
     if redact_text(said) != said:
         sources += [layer.document.source for layer in setup.all_layers]
     hide = hiding(dict.fromkeys(sources))
+    is_program = span.path.endswith(".rules")
 
     def clean(text: str) -> str:
-        text = _QUOTE.sub(lambda quote: clean_quote(quote[0]), text)
+        if not text:
+            return text
+        text = _QUOTE.sub(clean_quote, text)
         # Masking a word of our own sentence would only tell that it is the password.
         return _NO_WORD.sub(lambda word: hide(word[0]), text) if hide(text) != text else text
 
-    def clean_quote(quote: str) -> str:
+    def clean_quote(quote: re.Match[str]) -> str:
         # A program may build a value that is written nowhere.
-        return hide(redact_text(quote) if span.path.endswith(".rules") else quote)
+        return hide(redact_text(quote[0]) if is_program else quote[0])
 
     def clean_fix(fix: Fix) -> Fix:
         return fix._replace(title=clean(fix.title), unsafe=clean(fix.unsafe), still_holds=clean(fix.still_holds))

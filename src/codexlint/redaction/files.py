@@ -40,8 +40,10 @@ def hiding(sources: Iterable[Source]) -> Callable[[str], str]:
         return [*named, *(file.unplain for file in files if file.unplain)]
 
     def hide(text: str) -> str:
-        known = all_known() if files and any(unplain_in(text)) else named
-        return blanked(text, [*find_tokens(text), *(found for secrets in known for found in secrets.find(text))])
+        hidden = list(find_tokens(text))
+        for secrets in all_known() if files and unplain_in(text) else named:
+            hidden += secrets.find(text)
+        return blanked(text, hidden) if hidden else text
 
     return hide
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
+from codexlint.redaction.caching import remembered
 from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_secrets, is_stand_in
 from codexlint.redaction.plain import is_plain, is_plain_name, is_short_words
@@ -28,7 +29,8 @@ def redact_text(text: str) -> str:
 def redact_command(words: Sequence[str]) -> tuple[str, ...]:
     """A command's words, each seen with the ones before it."""
     line = " ".join(words)
-    ranges = hidden_in(line)
+    if not (ranges := hidden_in(line)):
+        return tuple(words)
     named = {start for start, _, certain in find_secrets(line) if not certain} & {start for start, _ in ranges}
     line, start, result = blanked(line, ranges), 0, []
     for word in words:
@@ -38,17 +40,18 @@ def redact_command(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(result)
 
 
-def hidden_in(text: str) -> list[Range]:
+@remembered
+def hidden_in(text: str) -> tuple[Range, ...]:
     named = list(named_in(text))
     repeated = KnownSecrets(text[start:end] for start, end in named).find(text) if named else []
-    return [*unplain_in(text), *named, *repeated]
+    return *unplain_in(text), *named, *repeated
 
 
-def unplain_in(text: str) -> Iterator[Range]:
+@remembered
+def unplain_in(text: str) -> tuple[Range, ...]:
     hidden = {chunk: ranges for chunk in set(text.split()) if (ranges := _hidden_in_chunk(chunk))}
-    for found in re.finditer(r"\S+", text) if hidden else ():
-        if found[0] in hidden:
-            yield from shifted(hidden[found[0]], found.start())
+    chunks = (found for found in re.finditer(r"\S+", text) if found[0] in hidden) if hidden else ()
+    return tuple(part for found in chunks for part in shifted(hidden[found[0]], found.start()))
 
 
 def named_in(text: str) -> Iterator[Range]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_HOME_CUE = r"(?i)users[\\/]|/home/"
-_TEMPLATE_CUE = r"(?i)path[\\/_-]{1,2}(?:to|of)|your|<\w|\{\{|__[\\/]"
+# In lower case, and each with a fixed start, `re` finds these far sooner than one pattern that ignores case.
+_HOME_CUES = tuple(map(re.compile, (r"users[\\/]", "/home/")))
+_TEMPLATE_CUES = tuple(map(re.compile, (r"path[\\/_-]{1,2}(?:to|of)", "your", r"<\w", r"\{\{", r"__[\\/]")))
 
 _NOT_MID_PATH = r"(?:(?<![\w.~$})*/\\-])|(?<=://)|(?<=:///)|(?<=^-[A-Za-z]))"
 _ABOVE_HOMES = r"(?:(?:/mnt/[a-z]|/[a-z])?/Users/|/home/|/?[A-Za-z]:[\\/]{1,2}[Uu]sers[\\/]{1,2})"
@@ -70,17 +71,17 @@ class Home(NamedTuple):
 
 def may_hold_any(text: str) -> bool:
     """A quick test, for a whole file or one string."""
-    return bool(re.search(_HOME_CUE, text) or re.search(_TEMPLATE_CUE, text))
+    return _has_any((*_HOME_CUES, *_TEMPLATE_CUES), text)
 
 
 def homes(text: str) -> Iterator[Home]:
-    if re.search(_HOME_CUE, text):
+    if _has_any(_HOME_CUES, text):
         yield from (Home(found[0], found["name"], found.start()) for found in re.finditer(_HOME, _without_urls(text)))
 
 
 def template_path(text: str) -> str | None:
     """The first stand-in for a path other than a home folder."""
-    found = re.search(_TEMPLATE_PATH, _without_urls(text)) if re.search(_TEMPLATE_CUE, text) else None
+    found = re.search(_TEMPLATE_PATH, _without_urls(text)) if _has_any(_TEMPLATE_CUES, text) else None
     return found[0] if found else None
 
 
@@ -101,6 +102,11 @@ def replaced(text: str, home: str, new: str) -> str:
 def without_shell_prose(command: str) -> str:
     """A command line less its comments and what it merely prints."""
     return re.sub(_SHELL_PROSE, lambda found: " " if found["prose"] else found[0], command)
+
+
+def _has_any(cues: tuple[re.Pattern[str], ...], text: str) -> bool:
+    lower = text.lower()
+    return any(cue.search(lower) for cue in cues)
 
 
 def _without_urls(text: str) -> str:

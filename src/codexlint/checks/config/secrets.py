@@ -9,7 +9,7 @@ from codexlint.codex.rules.rule import RulesFile
 from codexlint.codex.rules.ruleset import own_files
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
-from codexlint.redaction.patterns import Secret, find_secrets, is_stand_in
+from codexlint.redaction.patterns import Secret, find_secrets, find_tokens, is_stand_in
 from codexlint.registry import check
 from codexlint.syntax.source import Source, Span
 
@@ -55,8 +55,9 @@ def _exposed(span: Span, advice: str, setup: Setup) -> Finding:
 
 def _secrets_in(source: Source, *, certain_only: bool) -> Iterator[Span]:
     end_of_last = 0
-    for secret in sorted(find_secrets(source.text)):
-        if secret.start >= end_of_last and (secret.certain or not certain_only) and _looks_real(secret, source.text):
+    found = [Secret(*token, True) for token in find_tokens(source.text)] if certain_only else find_secrets(source.text)
+    for secret in sorted(found):
+        if secret.start >= end_of_last and _looks_real(secret, source.text):
             end_of_last = secret.end
             yield source.span(secret.start, secret.end)
 
