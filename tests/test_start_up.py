@@ -24,7 +24,7 @@ PROGRAM = "import sys; from codexlint.cli import main; main(sys.argv[1:]); print
     ("files", "libraries"),
     [
         ({"~/.codex/config.toml": 'model = "m"'}, set()),
-        ({"~/.codex/config.toml": 'modle = "m"'}, {"tomlkit"}),
+        ({"~/.codex/config.toml": 'modle = "m"'}, set()),
         ({"~/.codex/rules/a.rules": rule("prompt", "a")}, set()),
         ({"~/.codex/hooks.json": hooks_json('python3 "$HOME/guard.py"')}, {"tree_sitter"}),
     ],

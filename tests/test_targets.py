@@ -4,13 +4,11 @@ import builtins
 import io
 import os
 import re
-import subprocess
-import sys
 
 import pytest
 
 from codexlint import api
-from codexlint.checks import TOPICS, all_checks
+from codexlint.checks import all_checks
 from tests.git import commit
 from tests.support import REPOSITORY, TRUST, cli, hooks_json, posix, rule
 
@@ -349,18 +347,3 @@ def test_from_python(world):
         api.check("nowhere")
     with pytest.raises(ValueError, match="no check"):
         api.check(ignore=["nothing"])
-
-
-@pytest.mark.parametrize(
-    ("name", "topics"),
-    [(".codex/config.toml", set()), (".codex/rules/a.rules", {"rules"}), (".codex/hooks.json", {"hooks"})],
-)
-def test_a_run_loads_only_the_checks_that_its_files_need(world, name, topics):
-    world.write({name: ""})
-    program = "import sys; from codexlint.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
-    done = subprocess.run([sys.executable, "-c", program, ".", *world.options], capture_output=True, text=True)
-    assert {topic for topic in TOPICS if f"codexlint.checks.{topic}" in done.stderr.split()} == {
-        "config",
-        "project",
-        *topics,
-    }

@@ -1,21 +1,46 @@
-"""The checks, one package for each topic. Importing a package registers its checks."""
+"""The checks. Importing a module registers its checks, and a run imports only those whose subject the tree has."""
 
 from collections.abc import Collection
 from importlib import import_module
 
 from codexlint.registry import CHECKS, Check
 
-TOPICS = ("agents", "config", "hooks", "plugins", "project", "rules")
+MODULES = {
+    "any tree": """
+        config.cancelled config.features config.layers config.misplaced config.models config.permissions
+        config.placeholders config.providers config.references config.sandbox config.secrets config.servers
+        config.syntax config.unexpanded config.values config.variables
+        project.credentials project.grants project.hidden_text project.instructions project.loosened
+        project.not_checked project.own_settings project.unread_files
+    """,
+    "agents": "agents.definitions agents.settings",
+    "arguments": "project.arguments",
+    "filters": "config.filters",
+    "full access": "config.posture",
+    "hooks": "hooks.commands hooks.disabled hooks.guards hooks.handlers hooks.matchers hooks.trust",
+    "plugins": "plugins.enabled plugins.manifests plugins.marketplaces plugins.parts plugins.servers",
+    "requirements": "config.overruled config.requirements",
+    "rules": """
+        rules.dead rules.decisions rules.expectations rules.families rules.narrowed rules.overbroad rules.prompts
+        rules.refused rules.saved rules.unmatchable
+    """,
+    "skills": "plugins.skill_settings plugins.skills",
+    "start-up files": "config.start_up",
+    "unknown keys": "config.keys",
+    "windows": "config.windows",
+}
+"""The modules by the subject without which they find nothing. `engine.subjects` says which subjects a setup has."""
 
 
-def checks_of(topics: Collection[str]) -> list[Check]:
-    packages = tuple(import_module(f"{__name__}.{topic}").__name__ for topic in sorted(topics))
-    return [check for check in CHECKS.values() if check.module.startswith(packages)]
+def checks_of(subjects: Collection[str]) -> list[Check]:
+    names = (name for subject in sorted(subjects) for name in MODULES[subject].split())
+    modules = {import_module(f"{__name__}.{name}").__name__ for name in names}
+    return [check for check in CHECKS.values() if check.module in modules]
 
 
 def all_checks() -> dict[str, Check]:
-    """Every check by its id. A run loads only those for the kinds of file that it meets: see `engine.topics`."""
-    checks_of(TOPICS)
+    """Every check by its id."""
+    checks_of(MODULES)
     return CHECKS
 
 

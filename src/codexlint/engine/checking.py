@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from codexlint.checks import checks_of
+from codexlint.checks import all_checks, checks_of
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
-from codexlint.engine.topics import topics_of
+from codexlint.engine.subjects import subjects_of
 from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import Finding
-from codexlint.registry import NOT_CHECKED
+from codexlint.registry import NOT_CHECKED, Check
 
 MAX_FINDINGS = 5000  # of one check on one tree
 
@@ -45,7 +45,14 @@ def run_check(
 
 def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
     findings: list[Finding] = []
-    for check in sorted(checks_of(topics_of(setup)), key=lambda check: (check.id == NOT_CHECKED, check.id)):
+    for check in sorted(_needed_checks(setup), key=lambda check: (check.id == NOT_CHECKED, check.id)):
         if check.run and wants(check.id):
             findings += run_check(check.id, check.run, setup, crashes)
     return findings
+
+
+def _needed_checks(setup: Setup) -> list[Check]:
+    try:
+        return checks_of(subjects_of(setup))
+    except Exception:  # the checks that meet the same fault report it, and the others still run
+        return list(all_checks().values())

@@ -8,21 +8,25 @@ from codexlint.syntax.tree import KeyPath, Node
 
 
 def format_value(value: object) -> str:
-    import tomlkit
+    """On one line, where tomli-w would give each item of an array its own."""
+    import tomli_w  # most runs build a fix, and tomlkit takes a tenth of a run to import
 
-    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
-        return tomlkit.string(value, literal=True).as_string()
-    array = tomlkit.array()  # within an array, tables are written inline
-    array.append(value)
-    return array.as_string()[1:-1]
+    match value:
+        case list() | tuple():
+            return "[" + ", ".join(map(format_value, value)) + "]"
+        case dict():
+            return "{" + ", ".join(f"{format_key(name)} = {format_value(one)}" for name, one in value.items()) + "}"
+        case str() if "\\" in value and "'" not in value and value.isprintable():
+            return f"'{value}'"
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")
 
 
 def format_key(name: str, like: Span | None = None) -> str:
     if like and like.text[0] in "\"'":
         return format_value(name)
-    import tomlkit
+    import tomli_w
 
-    return tomlkit.key(name).as_string()
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
 
 
 def items(container: Node) -> list[Span]:

@@ -1,3 +1,1 @@
 """Checks on custom agents."""
-
-from codexlint.checks.agents import definitions, settings  # noqa: F401

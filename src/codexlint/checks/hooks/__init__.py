@@ -1,3 +1,1 @@
 """Checks on hooks."""
-
-from codexlint.checks.hooks import commands, disabled, guards, handlers, matchers, trust  # noqa: F401
