@@ -12,6 +12,8 @@ from tests.support import AGENT, TRUST, hooks_json, rule
 CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/a.rules", "~/.codex/hooks.json"
 HELPER, PROJECT = "~/.codex/agents/helper.toml", ".codex/config.toml"
 SERVER = '[mcp_servers.a]\ncommand = "a"\n'
+PROVIDER = '[model_providers.a]\nname = "a"\n'
+PERMISSIONS = 'default_permissions = ":read-only"\n[permissions.a.network]\n'
 SKILL = '[[skills.config]]\nname = "a"\n'
 
 SAFE = {
@@ -30,6 +32,8 @@ SAFE = {
     "a retired dotted flag": (CONFIG, 'features.undo = true\nmodel = "m"\n', 'model = "m"\n'),
     "a deprecated name": (CONFIG, "[features]\ncodex_hooks = true\n", "[features]\nhooks = true\n"),
     "an identical table": (CONFIG, "[tui]\nanimations = false\n" * 2, "[tui]\nanimations = false\n"),
+    "a provider's timeout": (CONFIG, f"{PROVIDER}stream_max_retrie = 1\n", f"{PROVIDER}stream_max_retries = 1\n"),
+    "a narrower permission profile": (CONFIG, f"{PERMISSIONS}enable = false\n", f"{PERMISSIONS}enabled = false\n"),
     "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
     "syntax beside a server and trust": (
         CONFIG,
@@ -72,6 +76,21 @@ UNSAFE = {
         CONFIG,
         'sandbox_mode = "read-only"\nsandbox_workspace_write.network-access = true\n',
         'sandbox_mode = "read-only"\nsandbox_workspace_write.network_access = true\n',
+    ),
+    "a disabled server's tools": (
+        CONFIG,
+        f'{SERVER}enabled = false\ndefault_tools_approval_mod = "approve"\n',
+        f'{SERVER}enabled = false\ndefault_tools_approval_mode = "approve"\n',
+    ),
+    "a provider that is not selected": (
+        CONFIG,
+        f'{PROVIDER}base_ur = "https://a.example"\n',
+        f'{PROVIDER}base_url = "https://a.example"\n',
+    ),
+    "a permission profile that is not selected": (
+        CONFIG,
+        f"{PERMISSIONS}enable = true\n",
+        f"{PERMISSIONS}enabled = true\n",
     ),
     "approvals off": (CONFIG, 'approval-policy = "never"\n', 'approval_policy = "never"\n'),
     "hooks off": (CONFIG, '[features]\nhooks = "false"\n', "[features]\nhooks = false\n"),

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import needs_posix, rule
+from tests.support import TRUST, hooks_json, needs_posix, rule
 
 CONFIG, RULES = "~/.codex/config.toml", "~/.codex/rules/a.rules"
 FAULTY, FIXED = 'modle = "m"\n', 'model = "m"\n'
@@ -115,6 +115,32 @@ def test_no_report_replaces_configuration(world, options, name):
     world.write({CONFIG: FIXED, name: "#\n"})
     run = world.run("check", *options, world.path(name))
     assert (run.code, "it is configuration" in run.err, world.read(name)) == (2, True, "#\n")
+
+
+@REPORTS
+@pytest.mark.parametrize(
+    "name", ["~/prompt.md", "~/guard.sh", "~/.codex/sessions/2027/1/a.jsonl", "~/.codex/log/a.log"]
+)
+def test_no_report_replaces_a_file_that_codex_uses(world, options, name):
+    hooks = hooks_json(f"sh {world.path('~/guard.sh').as_posix()}")
+    world.write({CONFIG: 'model_instructions_file = "../prompt.md"\n', "~/.codex/hooks.json": hooks, name: "#\n"})
+    assert (world.run("check", *options, world.path(name)).code, world.read(name)) == (2, "#\n")
+
+
+@REPORTS
+def test_no_report_follows_a_link_in_a_folder_that_was_searched(world, options):
+    world.write({"~/download/a/.codex/config.toml": FIXED, "~/x": "precious"})
+    world.link("~/download/out", "~/x")
+    assert world.run("check", world.path("~/download"), *options, world.path("~/download/out")).code == 2
+    assert world.read("~/x") == "precious"
+
+
+@pytest.mark.parametrize(("content", "code"), [('{"name": "app"}', 2), ('{"version": 1, "findings": []}', 0), ("", 0)])
+def test_a_projects_settings_have_only_a_baseline_replaced(world, content, code):
+    world.write({".codex/config.toml": FAULTY, ".codex/codexlint.toml": 'baseline = "../known"\n', "known": content})
+    world.write({CONFIG: TRUST})
+    assert world.run("check", ".", "--update-baseline").code == code
+    assert (world.read("known") == content) == bool(code)
 
 
 @REPORTS

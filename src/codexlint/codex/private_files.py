@@ -11,18 +11,22 @@ _PRIVATE_SUFFIXES = (".jsonl", ".jsonl.zst", ".log", ".sqlite", ".sqlite-wal")
 
 def is_private(real_path: str, status: os.stat_result) -> bool:
     """By any letter case, and through a hard link too."""
-    folder, name = os.path.split(real_path)
-    if _is_private_name(name):
+    if _is_private_name(os.path.basename(real_path)) or is_in_private_folder(real_path):
         return True
-    while name:
-        folder, name = os.path.split(folder)
-        if name.lower() in PRIVATE_FOLDERS and _is_home(folder):
-            return True
     if status.st_nlink < 2:
         return False
     homes = {*_live_homes(), os.path.dirname(real_path)}
     twins = (entry for home in homes for entry in _private_entries(home) if entry.inode() == status.st_ino)
     return any(os.path.samestat(os.stat(twin), status) for twin in twins)
+
+
+def is_in_private_folder(real_path: str) -> bool:
+    folder, name = os.path.split(real_path)
+    while name:
+        folder, name = os.path.split(folder)
+        if name.lower() in PRIVATE_FOLDERS and _is_home(folder):
+            return True
+    return False
 
 
 def _is_private_name(name: str) -> bool:

@@ -96,9 +96,9 @@ def run(arguments: argparse.Namespace) -> int:
     result = check_all(targets, options, disk, partial(_with_progress, total=len(targets)))
     if not arguments.allow_empty:
         require_configuration(result, paths, host)
-    write = partial(_write, targets=targets, host=host, files_read={*result.files, *disk.sources})
+    write = partial(_write, paths=paths, targets=targets, host=host, disk=disk, result=result)
     if arguments.update_baseline:
-        result = _update_baseline(result, arguments.baseline, write)
+        result = _update_baseline(result, arguments.baseline, disk, write)
     repository = RepositoryPaths(result, host.cwd, disk)
     report = Report(
         result, host.cwd, host.user_home, repository, host.platform, len(result.baselined), fixed, result.known
@@ -166,26 +166,32 @@ def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:
             yield from track(results, "Checking", total, completed=done, console=console(sys.stderr), transient=True)
 
 
-def _update_baseline(result: Result, given: str | None, write: Callable[[str, str], None]) -> Result:
-    from codexlint.engine.baseline import can_be_recorded, format_baseline
+def _update_baseline(result: Result, given: str | None, disk: Disk, write: Callable[[str, str], None]) -> Result:
+    from codexlint.engine.baseline import Baseline, can_be_recorded, format_baseline
 
     paths = [given] if given else result.baselines
     if len(paths) != 1:
         raise CannotRunError("--update-baseline needs --baseline FILE, or one `baseline` in codexlint.toml")
+    if not given and disk.size(paths[0]):
+        Baseline(paths[0], disk)  # on a tree's say-so, nothing but a baseline is replaced
     recorded = tuple(filter(can_be_recorded, result.findings))
     write(paths[0], format_baseline(recorded, paths[0]))
     return result._replace(findings=[one for one in result.findings if not can_be_recorded(one)], baselined=recorded)
 
 
-def _write(path: str, text: str, *, targets: Sequence[Target], host: Host, files_read: set[str]) -> None:
+def _write(
+    path: str, text: str, *, paths: Sequence[str], targets: Sequence[Target], host: Host, disk: Disk, result: Result
+) -> None:
     """No link is followed that a checked tree, or the repository around the working folder, holds."""
     from codexlint.fixes.writing import Trees, write_report
 
-    disk = Disk()
+    files_named = disk.looked_at - set(result.baselines)
     starts = (target.invocations[0] for target in targets)
     folders = {start.cwd or (os.path.dirname(start.codex_home or "") if start.is_copy else None) for start in starts}
+    folders |= {folder for named in paths if disk.is_folder(folder := host.locate(named, disk))}
     checked = {disk.repository(folder) or folder for folder in folders if folder} | {disk.repository(host.cwd)}
-    write_report(path, text, Trees(tuple(filter(None, checked)), host.codex_home), files_read)
+    trees = Trees(tuple(filter(None, checked)), host.codex_home)
+    write_report(path, text, trees, {*result.files, *disk.sources}, files_named)
 
 
 def _print(report: Report, arguments: argparse.Namespace) -> None:

@@ -4,9 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from codexlint.analysis import compare
+from codexlint.analysis.compare.dormant import dormant_changes
 from codexlint.analysis.snapshot import snapshot
 from codexlint.codex.disk import Disk, ancestors
 from codexlint.codex.hooks.sources import hook_sources
@@ -94,7 +96,8 @@ class Trial:
         return self.refusal() or self.loosening() or self._unknown_effect() or self._new_error()
 
     def loosening(self) -> Objection | None:
-        if harm := next((change for change in self.effects if change.direction == "looser" or change.is_loss), None):
+        changes = chain(self.effects, self._dormant_effects())
+        if harm := next((change for change in changes if change.direction == "looser" or change.is_loss), None):
             return Objection(f"then {harm.message}")
         return None
 
@@ -107,6 +110,13 @@ class Trial:
         pairs = zip(earlier, self._views, strict=True)
         found = (change for before, after in pairs for change in compare.compare(snapshot(before), snapshot(after)))
         return list({change.message: change for change in found}.values())
+
+    def _dormant_effects(self) -> Iterator[compare.Change]:
+        for change in self.changes:
+            if change.format == "toml":
+                sources = (self._readable.get(change.before, change.before), change.after)
+                before, after = (parse_toml(source).root for source in sources)
+                yield from dormant_changes(before, after, self._views[0])
 
     @cached_property
     def _readable(self) -> dict[Source, Source]:

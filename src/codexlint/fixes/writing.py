@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codexlint.codex.disk import ancestors, is_within
+from codexlint.codex.private_files import is_in_private_folder
 from codexlint.codex.setup import Setup
 from codexlint.errors import CannotRunError
 
@@ -74,8 +75,11 @@ def create_file(path: str, text: str, trees: Trees, *, like: str | None = None) 
         _create(os.path.join(folder, os.path.basename(path)), text, mode)
 
 
-def write_report(path: str, text: str, trees: Trees, files_read: Iterable[str] = ()) -> None:
-    """Write a report or a baseline where the command line says, but never in place of configuration."""
+def write_report(path: str, text: str, trees: Trees, files_read: Iterable[str], files_named: Iterable[str]) -> None:
+    """Write a report or a baseline where the command line says, but never in place of configuration.
+
+    `files_named` are those that the configuration only refers to, such as a hook's script or a prompt.
+    """
     text = text.encode(errors="backslashreplace").decode()
     with _reporting(path):
         real = _destination(path, trees)
@@ -83,12 +87,12 @@ def write_report(path: str, text: str, trees: Trees, files_read: Iterable[str] =
             with open(path, "w", encoding="utf-8") as stream:
                 stream.write(text)
             return
-        if (
-            _is_configuration(path, trees)
-            or _is_configuration(real, trees)
-            or real in map(os.path.realpath, files_read)
-        ):
+        in_use = files_read if real.endswith(_REPORT_SUFFIXES) else (*files_read, *files_named)
+        is_in_use = os.path.exists(real) and real in map(os.path.realpath, filter(os.path.exists, in_use))
+        if is_in_use or _is_configuration(path, trees) or _is_configuration(real, trees):
             raise _refusal(path, "it is configuration; name another file")
+        if os.path.exists(real) and is_in_private_folder(real):
+            raise _refusal(path, "it is one of Codex's transcripts or logs; name another file")
     replace_file(path, text, trees)
 
 
