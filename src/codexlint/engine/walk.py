@@ -13,7 +13,7 @@ from codexlint.syntax.source import LimitError, Skipped
 
 _STATE_FOLDERS = (*PRIVATE_FOLDERS, ".tmp", "tmp", "plugins", "worktrees", "vendor_imports")
 _HOME_FOLDERS = (*_STATE_FOLDERS, "skills", "agents", "rules")
-_FOLDERS_BEFORE_ASKING = 100  # walking so many costs about as much as starting git
+_FOLDERS_BEFORE_ASKING = 250  # walking so many costs about as much as starting git
 
 
 class Found(NamedTuple):

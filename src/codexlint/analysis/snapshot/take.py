@@ -4,8 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from codexlint.analysis.hook_commands import resolved_commands
-from codexlint.analysis.pins import script_hash
 from codexlint.analysis.snapshot.model import (
     Definition,
     FileRules,
@@ -27,9 +25,7 @@ from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.servers import enabled_servers
 from codexlint.codex.config.variables import dotenv_variables
 from codexlint.codex.disk import is_within
-from codexlint.codex.hooks.digest import sha256
 from codexlint.codex.hooks.sources import hook_sources
-from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
 from codexlint.codex.instructions import instructions
 from codexlint.codex.plugins.installed import enabled_plugins
 from codexlint.codex.plugins.servers import plugin_servers, servers_of
@@ -50,12 +46,13 @@ def snapshot(setup: Setup) -> Snapshot:
     skills = {skill.name: InForce(skill.is_offered, Source(skill.path).span()) for skill in loaded_skills(setup)}
     part = partial_snapshot(setup)
     settings = part.settings | trust_entries(setup) | dict(_dotenv(setup))
-    return part._replace(skills=skills, settings=settings)
+    texts = {path: _hashed(path, text, setup) for path, text in part.instructions.items()}
+    return part._replace(instructions=texts, skills=skills, settings=settings)
 
 
 @derived
 def partial_snapshot(setup: Setup) -> Snapshot:
-    """Without the skills, trust entries and `.env`, which are much to read and which no project's layer changes."""
+    """Without what is much to read and no project's layer changes: skills, trust entries, `.env`, files' hashes."""
     invocation = setup.invocation
     return Snapshot(
         version=setup.release.version,
@@ -67,7 +64,7 @@ def partial_snapshot(setup: Setup) -> Snapshot:
         settings=settings_in_force(setup),
         sandbox=_sandbox(setup),
         rules=_rules(setup),
-        hooks=[_hook(listed, setup) for listed in listed_hooks(setup)],
+        hooks=_hooks(setup),
         servers=dict(_servers(setup)),
         agents={name: agent_definition(agent, setup) for name, agent in roster(setup).offered.items()},
         plugins={one.id: InForce(os.path.basename(one.folder), one.entry.place) for one in enabled_plugins(setup)},
@@ -124,22 +121,12 @@ def _file_rules(file: RulesFile) -> FileRules:
     return FileRules(file.rules)
 
 
-def _hook(listed: ListedHook, setup: Setup) -> HookState:
-    hook = listed.hook
-    # Trust is each user's own, so a shared hook counts whether or not this user has given it.
-    is_shared = setup.in_project(hook.place.path) or not is_trust_known(hook, setup)
-    tool = f"{hook.node.value_at('server')}.{hook.node.value_at('tool')}"
-    return HookState(
-        key=listed.key,
-        hash=listed.declaration_hash,
-        event=hook.event.name,
-        command=hook.command.value if hook.command else tool,
-        plugin=hook.source.plugin.id if hook.source.plugin else "",
-        is_active=listed.runs or (listed.enabled and is_shared),
-        is_trusted=listed.runs,
-        place=hook.place,
-        scripts={path: script_hash(path, setup.disk) or "" for path in resolved_commands(setup)[hook.key].scripts},
-    )
+def _hooks(setup: Setup) -> list[HookState]:
+    if not hook_sources(setup):
+        return []
+    from codexlint.analysis.snapshot.hooks import hook_states
+
+    return hook_states(setup)
 
 
 def _servers(setup: Setup) -> Iterator[tuple[str, Definition]]:
@@ -163,8 +150,13 @@ def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
         is_users = layer is not None and layer.kind != "project"
         is_outside = not is_within(path, layer.folder) if layer and is_users else setup.is_foreign(path)
         is_private = is_outside or not re.fullmatch(_PROSE_FILE, os.path.basename(real))
-        content = "" if is_private else sha256([disk.text(path).encode()])
-        yield real if is_private else path, Text(content, is_private, place)
+        yield real if is_private else path, Text("", is_private, place)
+
+
+def _hashed(path: str, text: Text, setup: Setup) -> Text:
+    from codexlint.codex.hooks.digest import sha256
+
+    return text if text.is_private else text._replace(hash=sha256([setup.disk.text(path).encode()]))
 
 
 def _setup_scripts(setup: Setup) -> Iterator[tuple[str, InForce]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.checks.support.files import checked_files
 from codexlint.codex import chezmoi
-from codexlint.codex.hooks.declared import unchecked_matchers
+from codexlint.codex.hooks.sources import all_hook_sources
 from codexlint.codex.instructions import instructions
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
@@ -25,7 +25,7 @@ def file_not_checked(setup: Setup) -> Iterator[Finding]:
         *(error for layer in setup.layers for error in layer.document.errors),
         *(error for file in checked_files(setup) for error in file.document.errors),
         *(error for file in load_ruleset(setup).files for error in file.errors),
-        *unchecked_matchers(setup),
+        *_matchers(setup),
         *(error for found in checked_skills(setup) for error in found.errors),
         *instructions(setup).unreadable,
         *_templates(setup),
@@ -54,6 +54,14 @@ def _bears_on_result(path: str, setup: Setup) -> bool:
         *(".", "rules", "requirements.toml"),
         os.path.basename(layer.path),
     )
+
+
+def _matchers(setup: Setup) -> list[LimitError]:
+    if not all_hook_sources(setup):
+        return []
+    from codexlint.codex.hooks.declared import unchecked_matchers
+
+    return unchecked_matchers(setup)
 
 
 def _templates(setup: Setup) -> Iterator[Skipped]:
