@@ -8,25 +8,15 @@ from codexlint.syntax.tree import KeyPath, Node
 
 
 def format_value(value: object) -> str:
-    """On one line, where tomli-w would give each item of an array its own."""
-    import tomli_w  # most runs build a fix, and tomlkit takes a tenth of a run to import
-
-    match value:
-        case list() | tuple():
-            return "[" + ", ".join(map(format_value, value)) + "]"
-        case dict():
-            return "{" + ", ".join(f"{format_key(name)} = {format_value(one)}" for name, one in value.items()) + "}"
-        case str() if "\\" in value and "'" not in value and value.isprintable():
-            return f"'{value}'"
-    return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return f"'{value}'"
+    return _on_one_line(value)
 
 
 def format_key(name: str, like: Span | None = None) -> str:
     if like and like.text[0] in "\"'":
         return format_value(name)
-    import tomli_w
-
-    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+    return _statement(name, 0).removesuffix(" = 0")
 
 
 def items(container: Node) -> list[Span]:
@@ -145,3 +135,17 @@ def _end_of_top_level(root: Node) -> int:
 
 def _dotted(path: KeyPath) -> str:
     return ".".join(format_key(step) for step in path if isinstance(step, str))
+
+
+def _on_one_line(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_on_one_line, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{format_key(name)} = {_on_one_line(one)}" for name, one in value.items()) + "}"
+    return _statement("key", value).removeprefix("key = ")
+
+
+def _statement(name: str, scalar: object) -> str:
+    import tomli_w  # most runs build a fix, and tomlkit takes a tenth of a run to import
+
+    return tomli_w.dumps({name: scalar}).removesuffix("\n").replace("\t", "\\t")
