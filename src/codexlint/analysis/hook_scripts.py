@@ -1,6 +1,5 @@
 """Signs, in the text of a hook's script, that it gives an answer or reads an input that Codex does not have."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -8,17 +7,29 @@ from typing import Literal, NamedTuple
 from codexlint.analysis.hook_commands import resolve_command
 from codexlint.codex.hooks.declared import Hook
 from codexlint.codex.hooks.matchers import selects_all
-from codexlint.codex.hooks.output import read_output
+from codexlint.codex.hooks.output import json_object, read_output, rejection
+from codexlint.codex.hooks.variables import PROJECT_FOLDER
 from codexlint.codex.setup import Setup, derived
 
-Kind = Literal["ask", "allow", "malformed", "file_path"]
+Kind = Literal["ask", "allow", "malformed", "exit 1", "no reason", "rejected", "edit field", "variable"]
 
 _LONGEST_LINE = 2000  # a longer one is bundled code, which tells nothing
 _COMMENT = r"\s*(?:#|//|/?\*)"
 _ASK = r"""["']ask\\?["']"""
 _ALLOW = r"""permissionDecision[\\"']*\s*[:=]\s*\\?["']allow\b"""
 _NAMES_DECISIONS = r"(?=.*\ballow\b)(?=.*\bdeny\b)"  # a type or a list of names, not an answer
-_PRINTED_JSON = r"""(?<![(`])\b(?:echo|printf '%s(?:\\n)?') '(\{[^']*\})'\s*(?:$|;|&&|\|\|)"""
+_PRINTS = r"\b(?:echo|printf?|cat)\b"
+_OPENS_JSON = r"""\s*(?:\{|\[\s*(?:$|["{]))"""
+_DECIDING_FIELD = r'"(?:continue|suppressOutput|hookSpecificOutput|hookEventName|decision|permissionDecision)"'
+_IS_DENIAL = r'(?i)permissionDecision|"decision": *"deny"'
+# It picks its answer by event, by tool or by argument, or changes its own stdout.
+_SERVES_OTHERS = r"(?i)hook_event_name|cursor_|copilot_|gemini_|\$\{?[1#]|argv|argparse|redirect_stdout|sys\.stdout *="
+_EXIT_1 = r"exit\W{1,2}1\b"
+_SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
+_WRITES_STDERR = r"(?i)>&2|stderr|logging"
+_EDIT_FIELD = r"file_path|\b(?:new|old)_string\b"
+_NEEDS_VARIABLE = rf"""\$({PROJECT_FOLDER})"?/|\$\{{({PROJECT_FOLDER})\}}"?/|environ\[["']({PROJECT_FOLDER})["']\]"""
+_HAS_FALLBACK = rf"""{PROJECT_FOLDER}(?::?[-=+]|["']\)|["'](?:,| in))|-[nzd] +"?\$\{{?{PROJECT_FOLDER}|KeyError"""
 _TESTS_FOR_CODEX = r"(?im)is_?codex|turn_id|(?:==|!=|\s=)\s*[\"']?codex\b|^[ \t]*codex\)"
 _READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|(?<![a-z])patch"
 _READS_COMMAND = r"""[."']command\b"""
@@ -29,25 +40,25 @@ class Mismatch(NamedTuple):
     kind: Kind
     script: str | None  # None for the command line itself
     line: int
-    reason: str = ""  # why an answer is malformed
+    reason: str = ""  # why an answer is rejected, or the name that the script reads
 
 
 class _Duty(NamedTuple):
     """What a hook is asked to do."""
 
-    decides: bool
+    event: str
+    is_heard: bool  # Codex waits for its answer
     sees_edits: bool
     sees_shell: bool
     sees_everything: bool
 
 
 def script_mismatches(hook: Hook, setup: Setup) -> Iterator[Mismatch]:
-    group = hook.group
-    decides = hook.event.name == "PreToolUse" and not hook.is_async
-    sees_edits = hook.event.subject == "tool" and group.selects("apply_patch")
-    if hook.command is None or hook.skip or not (decides or sees_edits):
+    if hook.command is None or hook.skip:
         return
-    duty, searched = _Duty(decides, sees_edits, group.selects("Bash"), selects_all(group.matcher)), _searched(setup)
+    group, searched = hook.group, _searched(setup)
+    sees_edits = hook.event.subject == "tool" and group.selects("apply_patch")
+    duty = _Duty(hook.event.name, not hook.is_async, sees_edits, group.selects("Bash"), selects_all(group.matcher))
     yield from _search(hook.command.value, None, duty)
     for script in dict.fromkeys(resolve_command(hook, setup).scripts):
         if not _is_off_limits(script, hook, setup):
@@ -68,33 +79,57 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
     code = "\n".join(lines)
     if re.search(_TESTS_FOR_CODEX, code):
         return []
-    found = list(_rejected_answers(script, lines, code)) if duty.decides else []
+    found = list(_failed_decisions(script, lines, code)) if duty.is_heard and duty.event == "PreToolUse" else []
+    if duty.is_heard and re.search(_PRINTS, code):
+        explained = {one.kind for one in found}
+        found += _rejected_output(text, code, script, duty.event) if explained.isdisjoint(("ask", "allow")) else ()
     if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
-        found += [Mismatch("file_path", script, number) for number, line in enumerate(lines, 1) if "file_path" in line]
+        found += _uses("edit field", _EDIT_FIELD, script, lines)
+    if script and not re.search(_HAS_FALLBACK, code):
+        found += _uses("variable", _NEEDS_VARIABLE, script, lines)
     return list({one.kind: one for one in reversed(found)}.values())
 
 
-def _rejected_answers(script: str | None, lines: list[str], code: str) -> Iterator[Mismatch]:
+def _uses(kind: Kind, pattern: str, script: str | None, lines: list[str]) -> Iterator[Mismatch]:
+    for number, line in enumerate(lines, 1):
+        if found := re.search(pattern, line):
+            yield Mismatch(kind, script, number, found[found.lastindex or 0])
+
+
+def _failed_decisions(script: str | None, lines: list[str], code: str) -> Iterator[Mismatch]:
     has_decision, rewrites_input = "permissionDecision" in code, "updatedInput" in code
+    can_deny = re.search(_DENIES, code)
     for number, line in enumerate(lines, 1):
         is_answer = has_decision and not re.match(_NAMES_DECISIONS, line)
         if is_answer and re.search(_ASK, line):
             yield Mismatch("ask", script, number)
         elif is_answer and not rewrites_input and re.search(_ALLOW, line):
             yield Mismatch("allow", script, number)
-        elif (printed := re.search(_PRINTED_JSON, line)) and _is_denial(printed[1]):
-            result = read_output(0, printed[1], "")
-            if result.verdict == "failed":
-                yield Mismatch("malformed", script, number, result.reason)
+        elif (
+            not can_deny
+            and re.search(_EXIT_1, line)
+            and re.search(_SAYS_NO, "\n".join(lines[max(number - 3, 0) : number]))
+        ):
+            yield Mismatch("exit 1", script, number)
 
 
-def _is_denial(text: str) -> bool:
-    """Other JSON may be for another event, in a script that serves several."""
-    try:
-        answer = json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return "permissionDecision" in text or str(answer.get("decision")).lower() == "deny"
+def _rejected_output(text: str, code: str, script: str | None, event: str) -> Iterator[Mismatch]:
+    from codexlint.analysis.printed_text import UNKNOWN, printed_texts
+
+    printed, serves_others = printed_texts(text, script), re.search(_SERVES_OTHERS, code)
+    is_piecemeal = any(re.match(_OPENS_JSON, one.text) and json_object(one.text) is None for one in printed)
+    for one in printed:
+        if json_object(one.text) is None:
+            # What starts with a bracket is taken for JSON only if it comes first.
+            is_known = not is_piecemeal and UNKNOWN not in one.text[:2] and (one is printed[0] or event == "Stop")
+        else:
+            is_known = not re.search(f'{UNKNOWN}[^"]*":|{_DECIDING_FIELD}: *"[^"]*{UNKNOWN}', one.text)
+        is_for_event = not serves_others or (event == "PreToolUse" and re.search(_IS_DENIAL, one.text))
+        if one.exit_code == 2 and event == "PreToolUse" and not re.search(_WRITES_STDERR, code):
+            yield Mismatch("no reason", script, one.line)
+        elif is_known and is_for_event and not one.exit_code and (reason := rejection(event, one.text)):
+            kind: Kind = "allow" if read_output(0, one.text, "").verdict == "bare allow" else "malformed"
+            yield Mismatch(kind if event == "PreToolUse" else "rejected", script, one.line, reason)
 
 
 def _needs_file_path(code: str, duty: _Duty) -> bool:

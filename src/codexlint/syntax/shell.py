@@ -17,6 +17,10 @@ _PLAIN = {
     *("program", "list", "pipeline", "command", "command_name", "word", "number", "concatenation"),
     *("string", "string_content", "raw_string", "&&", "||", ";", "|", '"', "'"),
 }
+_PASS_OUTPUT_ON = {
+    *("program", "list", "compound_statement", "subshell", "if_statement", "elif_clause", "else_clause"),
+    *("case_statement", "case_item"),
+}
 _OBSTACLES = {
     "file_redirect": "a redirection",
     "herestring_redirect": "a redirection",
@@ -66,6 +70,13 @@ class Script(NamedTuple):
     is_valid: bool
 
 
+class Statement(NamedTuple):
+    words: tuple[Word, ...]
+    here_document: str | None
+    line: int
+    following: str  # the text of the next statement in its block
+
+
 def split_script(script: str, *, strict: bool, heredocs: bool) -> list[list[str]] | Obstacle:
     """The commands that Codex matches against rules, or what stops it. The flags are the release's behaviours."""
     root = _parse(script)
@@ -92,14 +103,41 @@ def read_script(script: str) -> Script:
     while pending:
         node, is_certain = pending.pop()
         if node.type == "command":
-            written = (*node.children_by_field_name("name"), *node.children_by_field_name("argument"))
-            words = tuple(_word(word) for word in written)
+            words = _words(node)
             commands.append(Command(words, is_certain and not moved))
             moved = moved or (bool(words) and words[0].text in ("cd", "pushd", "source", ".", "exit", "eval"))
         elif node.type == "variable_name" and node.parent and "expansion" not in node.parent.type:
             assigned.add(_text(node))
         pending += [(child, is_certain and _always_runs(node, child)) for child in reversed(node.named_children)]
     return Script(tuple(commands), frozenset(assigned), not root.has_error)
+
+
+def unredirected_statements(script: str) -> Iterator[Statement]:
+    """The commands whose stdout is the script's own. Those in a function are left out: its caller may redirect it."""
+    root = _parse(script)
+    pending = [root] if root and not root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.type in _PASS_OUTPUT_ON:
+            pending += reversed(node.named_children)
+            continue
+        command, body = (node, None) if node.type == "command" else _with_here_document(node)
+        if command and not command.children_by_field_name("redirect"):
+            following = _text(node.next_named_sibling) if node.next_named_sibling else ""
+            yield Statement(_words(command), body, node.start_point[0] + 1, following)
+
+
+def _with_here_document(node: Node) -> tuple[Node | None, str | None]:
+    """The command and the text of `COMMAND <<END`, if it has no pipe or other redirection."""
+    if [child.type for child in node.named_children] == ["command", "heredoc_redirect"]:
+        command, redirect = node.named_children
+        if [child.type for child in redirect.named_children] == ["heredoc_start", "heredoc_body", "heredoc_end"]:
+            return command, _text(redirect.named_children[1])
+    return None, None
+
+
+def _words(command: Node) -> tuple[Word, ...]:
+    return tuple(map(_word, (*command.children_by_field_name("name"), *command.children_by_field_name("argument"))))
 
 
 @cache

@@ -26,8 +26,24 @@ _MISMATCHES: dict[Kind, tuple[str, str]] = {
         "prints an answer that Codex rejects, so the call {fate}: {reason}",
         "correct the JSON, or exit 2 with the reason on stderr",
     ),
-    "file_path": (
-        "reads `file_path`, which Codex does not send for an edit, so the script sees no file",
+    "exit 1": (
+        "exits 1 to refuse, and only exit 2 denies, so the call {fate}",
+        "exit 2, with the reason on stderr",
+    ),
+    "no reason": (
+        "prints its reason on stdout, and exit 2 denies only with one on stderr, so the call {fate}",
+        "print the reason on stderr",
+    ),
+    "rejected": (
+        "prints an answer that Codex rejects, so the hook counts as failed: {reason}",
+        "print nothing or JSON that this event takes, and send all else to stderr",
+    ),
+    "variable": (
+        "needs `{reason}`, which Codex does not set",
+        "use `git rev-parse --show-toplevel`, or `cwd` from the JSON on stdin",
+    ),
+    "edit field": (
+        "reads `{reason}`, which Codex does not send for an edit, so the script sees no file",
         "take the paths from the patch in `tool_input.command`: its `*** Add|Update|Delete File:` lines",
     ),
 }
@@ -50,7 +66,7 @@ def hook_script_mismatch(setup: Setup) -> Iterator[Finding]:
     for hook in (hook for hook in all_hooks(setup) if setup.in_scope(hook.place.path)):
         blocks = hook.blocks_on_failure(setup.release)
         for kind, script, line, reason in script_mismatches(hook, setup):
-            if blocks and kind in ("ask", "malformed"):
+            if blocks and kind in ("ask", "malformed", "exit 1", "no reason"):
                 continue  # the call is stopped all the same
             deed, advice = _MISMATCHES[kind]
             subject = f"line {line} of {code(short_path(script, setup))}" if script else "this command"

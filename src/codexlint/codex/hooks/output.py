@@ -1,4 +1,4 @@
-"""What Codex makes of a PreToolUse hook's answer."""
+"""What Codex makes of a hook's answer."""
 
 import json
 import re
@@ -25,6 +25,16 @@ _SPECIFIC_FIELDS: dict[str, tuple[type, ...]] = {
     "additionalContext": _TEXT,
     "updatedInput": (object,),
 }
+_CONTEXT = ("hookEventName", "additionalContext")
+# For the other events: whether an answer may have `decision` and `reason`, and the fields of its `hookSpecificOutput`.
+_ANSWERS: dict[str, tuple[bool, tuple[str, ...]]] = {
+    "PermissionRequest": (False, ("hookEventName", "decision")),
+    "PostToolUse": (True, _CONTEXT),
+    "SessionStart": (False, _CONTEXT),
+    "Stop": (True, ()),
+    "UserPromptSubmit": (True, _CONTEXT),
+}
+_NOT_BLOCK = '`decision` is not "block", the only value that Codex acts on'
 _DENIAL = r'(?i)"(?:permissionDecision|decision)"\s*:\s*"(?:deny|block|ask)"'
 
 
@@ -52,13 +62,49 @@ def read_output(exit_code: int, stdout: str, stderr: str) -> HookResult:
     return HookResult("passed")
 
 
-def _read_json(text: str) -> HookResult:
+def rejection(event: str, stdout: str) -> str | None:
+    """Why Codex counts a hook that prints this and exits 0 as failed. None too if the event's rules are not known."""
+    text = trim(stdout)
+    if event == "PreToolUse":
+        result = read_output(0, text, "")
+        return result.reason if result.verdict in ("failed", "bare allow") else None
+    if event not in _ANSWERS or not text:
+        return None
+    if not text.startswith(("{", "[")):
+        return f"a {event} hook may print only JSON" if event == "Stop" else None
+    answer = json_object(text)
+    if answer is None:
+        return f"text that starts with `{text[0]}` must be one JSON object"
+    return _misfit_for(event, answer)
+
+
+def json_object(text: str) -> dict[str, Any] | None:
     try:
         answer = json.loads(text)
         json.dumps(answer, allow_nan=False, ensure_ascii=False).encode()  # Codex refuses NaN and lone surrogates
     except (ValueError, RecursionError):
-        answer = None
-    if not isinstance(answer, dict):
+        return None
+    return answer if isinstance(answer, dict) else None
+
+
+def _misfit_for(event: str, answer: dict[str, Any]) -> str | None:
+    decides, specific_names = _ANSWERS[event]
+    absent = [*["decision", "reason"] * (not decides), *["hookSpecificOutput"] * (not specific_names)]
+    if problem := _misfit(answer, {name: kinds for name, kinds in _FIELDS.items() if name not in absent}):
+        return problem
+    if answer.get("decision") not in (None, "block"):
+        return _NOT_BLOCK
+    if answer.get("suppressOutput") and event in ("PermissionRequest", "PostToolUse"):
+        return f"{event} takes no `suppressOutput: true`"
+    specific = answer.get("hookSpecificOutput")
+    if specific is not None and "hookEventName" not in specific:
+        return f'`hookEventName` must be "{event}"'
+    return _misfit(specific or {}, dict.fromkeys(specific_names, (object,)))
+
+
+def _read_json(text: str) -> HookResult:
+    answer = json_object(text)
+    if answer is None:
         return HookResult("failed", "its output is not one JSON object")
     problem = _malformation(answer)
     return HookResult("failed", problem) if problem else _read_object(answer)
@@ -88,7 +134,7 @@ def _malformation(answer: dict[str, Any]) -> str | None:
     if problem := _misfit(answer, _FIELDS):
         return problem
     if answer.get("decision") not in (None, "approve", "block"):
-        return '`decision` is not "block", the only value that Codex acts on'
+        return _NOT_BLOCK
     specific = answer.get("hookSpecificOutput")
     if specific is None:
         return None

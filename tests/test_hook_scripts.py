@@ -1,0 +1,57 @@
+"""What a hook's script prints and reads, held against what its event takes and gives."""
+
+import pytest
+
+from tests.support import hooks_json
+
+SH, PY = "#!/bin/sh\n", "#!/usr/bin/env python3\n"
+CONTEXT = '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "$NOTE"}}'
+
+
+def messages(world, event, script):
+    world.write({"~/hook": script, "~/.codex/hooks.json": hooks_json("~/hook", event=event, matcher="*")})
+    return [finding["message"] for finding in world.findings(only="hook-script-mismatch")]
+
+
+@pytest.mark.parametrize(
+    ("event", "script", "says"),
+    [
+        ("Stop", SH + 'echo "saved $NAME"', "only JSON"),
+        ("Stop", PY + 'print(f"saved {name}")', "only JSON"),
+        ("Stop", SH + """echo '{"decision": "approve"}'""", "`decision`"),
+        ("Stop", SH + f"cat <<END\n{CONTEXT}\nEND\n", "`hookSpecificOutput`"),
+        ("SessionStart", SH + 'echo "[notes] loaded"', "starts with `[`"),
+        ("SessionStart", SH + """printf '{"status": "%s"}\\n' "$STATE" """, "`status`"),
+        ("SessionStart", PY + 'print(json.dumps({"additionalContext": text}))', "`additionalContext`"),
+        ("PostToolUse", SH + """echo '{"suppressOutput": true}'""", "`suppressOutput"),
+        ("PreToolUse", PY + 'print(json.dumps({"decision": "deny", "reason": why}))', "`decision`"),
+        ("PreToolUse", SH + """echo '{"decision": "approve"}'""", "answers `allow`"),
+        ("PreToolUse", SH + 'if grep -q x; then\n  echo "Blocked" >&2\n  exit 1\nfi', "line 4 of `~/hook` exits 1"),
+        ("PreToolUse", SH + 'if grep -q x; then echo "no"; exit 2; fi', "reason on stdout"),
+        ("UserPromptSubmit", SH + 'cd "$CLAUDE_PROJECT_DIR/notes"', "needs `CLAUDE_PROJECT_DIR`"),
+    ],
+)
+def test_a_script_that_fails(world, event, script, says):
+    (message,) = messages(world, event, script)
+    assert says in message
+
+
+@pytest.mark.parametrize(
+    ("event", "script"),
+    [
+        ("Stop", SH + "echo a >&2\necho b >> log\necho c | tee\nx=$(echo d)\nf() { echo e; }\n{ echo g; } > log"),
+        ("Stop", SH + "exec 1>&2\necho saved"),
+        ("Stop", SH + "cat <<END > log\nsaved\nEND\ncat <<END | logger\nsaved\nEND\n"),
+        ("Stop", SH + """echo '{'\necho '"continue": true'\necho '}'"""),
+        ("Stop", SH + 'echo "$ANSWER"'),
+        ("Stop", SH + 'case "$1" in start) echo hello;; esac'),
+        ("Stop", PY + 'print("saved", file=sys.stderr)\nprint(json.dumps({"decision": verdict, **more}))'),
+        ("SessionStart", SH + 'echo "Notes:"\necho "[1] first"'),
+        ("SessionStart", SH + f"cat <<END\n{CONTEXT}\nEND\n"),
+        ("SessionStart", SH + 'cd "${CLAUDE_PROJECT_DIR:-.}/notes"'),
+        ("PreToolUse", SH + 'command -v jq || { echo "no jq" >&2; exit 1; }'),
+        ("PreToolUse", SH + 'echo "no" >&2; exit 2'),
+    ],
+)
+def test_a_script_that_works(world, event, script):
+    assert messages(world, event, script) == []
