@@ -40,6 +40,9 @@ GOOD = {
 }
 PORTABLE = {"plugin.json": json.dumps({"$schema": PORTABLE_SCHEMA, "name": "kit"})}
 FAULTS = [
+    (server(command="npx -y docs"), "invalid-plugin-server", '"npx -y docs"'),
+    (server(command="sh", args=["--key", "${KEY}"]), "invalid-plugin-server", '"${KEY}"'),
+    (server(command="sh", args=["../docs.sh"], cwd="."), "invalid-plugin-server", '"../docs.sh"'),
     (manifest(keywords="a"), "plugin-dropped", '"a"'),
     (manifest(interface={"capabilities": None}), "plugin-dropped", "null"),
     ({MANIFEST: '{"name": "kit", "name": "kit"}'}, "plugin-dropped", '"name"'),
@@ -227,3 +230,17 @@ def test_a_file_that_is_no_object_is_reported(world, name, content):
     ship(world, {})
     world.write({name: content})
     assert [one for one in world.findings(".") if one["path"].endswith(name.rpartition("/")[2])]
+
+
+@pytest.mark.parametrize(
+    ("files", "says"),
+    [
+        ({"/etc/codex/requirements.toml": "[mcp_servers]", "~/.codex/.env": "DOCS_TOKEN=a\n"}, "Codex turns it off"),
+        pytest.param({}, "`DOCS_TOKEN` is not set", marks=needs_posix("this machine's variables")),
+    ],
+)
+def test_a_sound_server_that_the_user_does_not_get(world, files, says):
+    docs = server(url="https://docs.example.com/mcp", bearer_token_env_var="DOCS_TOKEN")
+    world.write({"~/.codex/config.toml": ENABLED, **below(CACHED, docs), **files})
+    (finding,) = world.findings()
+    assert says in finding["message"]

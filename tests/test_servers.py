@@ -37,12 +37,17 @@ def failing(text):
         ('command = "node"\nargs = ["/nowhere/tool.js"]', '"/nowhere/tool.js"', "no script"),
         ('command = "npx"\nargs = ["-y tool"]', '"-y tool"', "one argument"),
         ('command = "npx"\nargs = ["-y", "@tool@latest"]', '"@tool@latest"', "not the name of a package"),
+        ('command = "node"\nargs = ["--no-warnings", "/nowhere/tool.js"]', '"/nowhere/tool.js"', "no script"),
+        ('command = "npx"\nargs = ["-y", "tool --stdio"]', '"tool --stdio"', "one argument"),
+        ('command = "./needy"', '"./needy"', "needs `absent`"),
+        ('command = "./crlf"', '"./crlf"', "CRLF"),
         ('command = "./tool"', '"./tool"', "relative"),
         ('command = "./text"', '"./text"', "not executable"),
     ],
 )
 def test_a_server_that_cannot_start(world, settings, at, says):
     world.write({CONFIG: SERVER + settings, "text": "a"})
+    world.write({"needy": "#!/usr/bin/env absent\n", "crlf": "#!/bin/sh\r\n"})
     assert world.summary() == failing(at)
     (finding,) = world.findings()
     assert says in f"{finding['message']} {finding['help']}"
@@ -63,6 +68,28 @@ def test_a_server_that_cannot_start(world, settings, at, says):
 def test_a_server_that_starts_or_is_not_started(world, settings):
     world.write({CONFIG: SERVER + settings, "~/my tools/own": PROGRAM})
     assert world.summary() == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "at"),
+    [
+        (SERVER + 'command = "docker"\nargs = ["run", "--rm", "tool"]', '"run"'),
+        (SERVER + 'command = "docker"\nargs = ["run", "-it", "tool"]', '"-it"'),
+        (SERVER + 'command = "uv"\nargs = ["--directory", "~/tool", "run", "tool"]', '"~/tool"'),
+        (SERVER + 'command = "uv"\nargs = ["run tool"]', '"run tool"'),
+        (REMOTE + "startup_timeout_sec = 0", "0"),
+        (REMOTE + "startup_timeout_ms = 30", "30"),
+        ('notify = ["sh", "$HOME/chime.sh"]', '"$HOME/chime.sh"'),
+        ('notify = ["play", "~/chime.wav"]', '"~/chime.wav"'),
+        (GATEWAY + 'auth.command = "vault read key"', '"vault read key"'),
+        (GATEWAY + 'auth.command = "~/key"', '"~/key"'),
+        ('openai_base_url = "gateway.example.com/v1"', '"gateway.example.com/v1"'),
+        ('model = "qwen3"\n[model_providers.own]\nname = "Own"', '"qwen3"'),
+    ],
+)
+def test_what_fails_on_every_machine(world, settings, at):
+    world.write({"copy/config.toml": settings})
+    assert [(found[1], found[3]) for found in world.summary("copy", "--as", "home")] == [("warning", at)]
 
 
 def test_a_required_server_stops_codex(world):

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from codexlint.codex import paths
@@ -16,7 +17,9 @@ VARIABLE = r"\$\{(?:env:)?[A-Za-z_][^{}\s]*\}|\$[A-Z][A-Z0-9_]+|%[A-Z][A-Za-z_]{
 
 _INTERPRETERS = r"(ba|z|da)?sh|node|bun|deno|tsx|python[\d.]*|py|ruby|perl|php|uv"
 _LAUNCHERS = rf"{_INTERPRETERS}|npx|pnpm|yarn|bunx|uvx|pipx|docker|podman|java|dotnet|go|cargo"
-_SCRIPT = r"[^-].*\.(py|(ba|z)?sh|[cm]?[jt]s|rb|pl|php)"
+_SCRIPT = r"[^-].*\.(py|(ba|z)?sh|[cm]?[jt]s|rb|pl|php|jar)"
+_BEFORE_SCRIPT = r"run|-u|-B|-jar|-Xm\w+|--no-warnings|--enable-source-maps|--experimental-strip-types"
+_SEVERAL_WORDS = r"(--?(?![ce] )[\w-]+|run|dlx|exec) +\S.*|[@\w][^\s=]* +--?\w.*"
 _WINDOWS_PROGRAM = r"(?i)cmd|powershell|wsl|.*\.(exe|cmd|bat)"
 
 Kind = Literal["path", "command", "doubt"]
@@ -27,6 +30,7 @@ class Launch(NamedTuple):
     words: list[Node]  # the program and its arguments
     cwd: Node | None = None
     search_path: Node | None = None  # a PATH of its own
+    is_server: bool = True  # Codex talks to it through its stdin
 
 
 class Problem(NamedTuple):
@@ -45,8 +49,17 @@ def launch_problem(launch: Launch, setup: Setup) -> Problem | None:
         _folder_problem(launch.cwd, setup)
         or _program_problem(launch, setup)
         or _script_problem(launch, setup)
-        or _package_problem(launch, setup)
+        or _argument_problem(launch, setup)
+        or _path_argument_problem(launch, setup)
     )
+
+
+def portable_problem(launch: Launch, setup: Setup) -> Problem | None:
+    """What goes wrong on every machine."""
+    if not launch.words or re.search(VARIABLE, launch.words[0].value):
+        return None
+    node = launch.words[0]
+    return _not_a_program(node) or _command_line_problem(node, is_absent=False) or _argument_problem(launch, setup)
 
 
 def _folder_problem(cwd: Node | None, setup: Setup) -> Problem | None:
@@ -66,18 +79,15 @@ def _folder_problem(cwd: Node | None, setup: Setup) -> Problem | None:
 def _program_problem(launch: Launch, setup: Setup) -> Problem | None:
     node, platform = launch.words[0], setup.release.platform
     program: str = node.value
-    if node.is_blank:
-        return Problem("command", node, "the program's name is blank", "name the program")
-    if re.match(r"\s*https?://", program):
-        return Problem("command", node, "this is an address, not a program", "a server at an address takes `url`")
+    if problem := _not_a_program(node):
+        return problem
     if program.startswith("~"):
         return _tilde("path", node, setup)
     is_found = _is_found(program, launch, setup)
     if is_found:
         return _unrunnable(launch, setup)
-    if _is_command_line(program, is_absent=is_found is False):
-        advice = "name only the program here, and give each other word as an item of `args`"
-        return Problem("command", node, "Codex takes all of this for one program's name", advice, _split(program))
+    if problem := _command_line_problem(node, is_absent=is_found is False):
+        return problem
     is_for_windows = platform is not Platform.WINDOWS and re.fullmatch(_WINDOWS_PROGRAM, program)
     if (is_for_windows or paths.is_for_another_system(program, platform)) and (
         is_found is False or not platform.is_host
@@ -87,6 +97,21 @@ def _program_problem(launch: Launch, setup: Setup) -> Problem | None:
     if _has_folder(program) and not paths.is_absolute(program):
         return _relative_problem(node, launch, setup)
     return None if is_found is None else _absent_program(launch, setup)
+
+
+def _not_a_program(node: Node) -> Problem | None:
+    if node.is_blank:
+        return Problem("command", node, "the program's name is blank", "name the program")
+    if re.match(r"\s*https?://", node.value):
+        return Problem("command", node, "this is an address, not a program", "a server at an address takes `url`")
+    return None
+
+
+def _command_line_problem(node: Node, *, is_absent: bool) -> Problem | None:
+    if not _is_command_line(node.value, is_absent=is_absent):
+        return None
+    advice = "name only the program here, and give each other word as an item of `args`"
+    return Problem("command", node, "Codex takes all of this for one program's name", advice, _split(node.value))
 
 
 def _absent_program(launch: Launch, setup: Setup) -> Problem:
@@ -105,18 +130,35 @@ def _unrunnable(launch: Launch, setup: Setup) -> Problem | None:
     node = launch.words[0]
     path = _locate(node.value, launch, setup) if _has_folder(node.value) else None
     is_judged = runs_here(node, setup) and setup.release.platform is not Platform.WINDOWS
-    if path is None or not is_judged or setup.disk.is_executable(path):
+    if path is None or not is_judged:
         return None
+    if setup.disk.is_executable(path):
+        is_off_limits = setup.in_project(node.span.path) and setup.is_foreign(path)
+        return None if is_off_limits else _interpreter_problem(setup.disk.head(path), launch, setup)
     advice = "name a program in it" if setup.disk.is_folder(path) else "run `chmod +x` on it"
     return Problem("command", node, f"{code(short_path(path, setup))} is not executable", advice)
 
 
+def _interpreter_problem(head: bytes, launch: Launch, setup: Setup) -> Problem | None:
+    node = launch.words[0]
+    if re.match(rb"#![^\n]*\r\n", head):
+        return Problem("command", node, "this script's `#!` line ends in CRLF", "save it with LF line ends")
+    found = re.match(rb"#! ?/usr/bin/env (\w[\w.]{0,30})\n", head)
+    if found and _is_found(name := found[1].decode(), launch, setup) is False:
+        advice = "give the interpreter's full path as the program, and this script as its argument"
+        return Problem("command", node, f"this script needs {code(name)}, which is not on PATH", advice)
+    return None
+
+
 def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
     program, *arguments = launch.words
-    if not re.fullmatch(_INTERPRETERS, program_name(program.value, setup.release.platform)):
+    name = program_name(program.value, setup.release.platform)
+    script = next((word for word in arguments if not re.fullmatch(_BEFORE_SCRIPT, word.value)), None)
+    if not re.fullmatch(f"{_INTERPRETERS}|java", name) or script is None or not re.fullmatch(_SCRIPT, script.value):
         return None
-    script = next((word for word in arguments if word.value != "run"), None)
-    if script is None or not re.fullmatch(_SCRIPT, script.value) or re.search(f"{VARIABLE}|^\\w\\w+:", script.value):
+    if name.endswith("sh") and re.match(VARIABLE, script.value):  # unexpanded-variable leaves shells alone
+        return Problem("command", script, "a shell expands no variable in its script's path", "write the path out")
+    if re.search(f"{VARIABLE}|^\\w\\w+:", script.value):
         return None
     if script.value.startswith("~"):
         return _tilde("command", script, setup)
@@ -127,18 +169,37 @@ def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
     return None
 
 
-def _package_problem(launch: Launch, setup: Setup) -> Problem | None:
+def _argument_problem(launch: Launch, setup: Setup) -> Problem | None:
     program, *arguments = launch.words
-    package = next((word for word in arguments if word.value not in ("-y", "--yes")), None)
-    if package is None or program_name(program.value, setup.release.platform) not in ("npx", "bunx"):
+    name = program_name(program.value, setup.release.platform)
+    first = next((word for word in arguments if word.value not in ("-y", "--yes")), None)
+    if first is None or not re.fullmatch(_LAUNCHERS, name):
         return None
-    if re.match(r"(-y|--yes) ", package.value):
+    if re.fullmatch(_SEVERAL_WORDS, first.value):
         advice = "give each word as an item of its own"
-        return Problem("command", package, "Codex passes all of this on as one argument", advice)
-    if re.fullmatch(r"@[^/]+", package.value):
+        return Problem("command", first, "Codex passes all of this on as one argument", advice)
+    if name in ("npx", "bunx") and re.fullmatch(r"@[^/]+", first.value):
         advice = "write `@scope/name`, or drop the first `@`"
-        return Problem("command", package, f"{code(package.value)} is not the name of a package", advice)
+        return Problem("command", first, f"{code(first.value)} is not the name of a package", advice)
+    is_container = launch.is_server and name in ("docker", "podman") and first.value in ("run", "exec")
+    if is_container and not any(re.match(r"-[a-z]*[ia]|--interactive|--attach", word.value) for word in arguments):
+        return Problem("command", first, "without `-i` the container has no stdin to hear Codex on", "add `-i`")
+    terminal = next((word for word in arguments if word.value in ("-it", "-ti")), None)
+    if is_container and terminal and name == "docker":
+        return Problem("command", terminal, "`-t` needs a terminal, and Codex gives a pipe", "write `-i`")
     return None
+
+
+def _path_argument_problem(launch: Launch, setup: Setup) -> Problem | None:
+    """Many servers and scripts expand a `~` themselves. `uv` and the system's own programs do not."""
+    program, *arguments = launch.words
+    name = program_name(program.value, setup.release.platform)
+    for option, value in pairwise(arguments) if name == "uv" else ():
+        if option.value == "--directory" and value.value.startswith(("/", "~")) and "$" not in value.value:
+            return _folder_problem(value, setup)
+    if launch.is_server or _has_folder(program.value) or re.fullmatch(_LAUNCHERS, name):
+        return None
+    return next((_tilde("command", word, setup) for word in arguments if re.fullmatch(r"~/\S+", word.value)), None)
 
 
 def _relative_problem(node: Node, launch: Launch, setup: Setup) -> Problem | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
 from codexlint.checks.support.violations import violation_findings
+from codexlint.codex.config.constraints import built_in_providers
 from codexlint.codex.config.providers import active_provider, defined_providers, provider_choice
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.setup import Setup
@@ -19,6 +20,7 @@ _KEY_SOURCES = (
     *("credential_file", "gateway_oauth", "aws"),
 )
 _URL = r"(?i)\s*https?://(?P<user>[^/@]*@)?(?P<host>\[[^\]]*\]|[^/:?#]*)(:\d*)?(?P<path>[^?#]*)"
+_OTHERS_MODELS = r"(?i)[\w.-]+[/:]|claude|deepseek|gem[im]|glm|grok|kimi|llama|minimax|\w+stral|qwen"
 _LOCAL_HOST = r"(?i)[^.]*|[\d.]+|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)"
 
 
@@ -32,6 +34,8 @@ def invalid_provider(setup: Setup) -> Iterator[Finding]:
     url = provider.get("base_url") if provider else None
     if provider and url and url.string is not None and "$" not in url.string:
         yield from _address(url, provider)
+    if provider_choice(setup) is None or setup.config.value_at("model_provider") == "openai":
+        yield from _built_in(setup)
 
 
 def _choice(setup: Setup) -> Iterator[Finding]:
@@ -61,7 +65,19 @@ def _choice(setup: Setup) -> Iterator[Finding]:
         )
 
 
-def _address(url: Node, provider: Node) -> Iterator[Finding]:
+def _built_in(setup: Setup) -> Iterator[Finding]:
+    url, model = setup.config.get("openai_base_url"), setup.config.get("model")
+    if url:
+        yield from _address(url, None) if url.string and "$" not in url.string else ()
+        return
+    own = [name for name in setup.config.table_at("model_providers") if name not in built_in_providers(setup.release)]
+    is_unchosen = own and setup.is_intact and setup.invocation.codex_home and provider_choice(setup) is None
+    if is_unchosen and model and model.string and re.match(_OTHERS_MODELS, model.string):
+        message = f"no `model_provider` is set, so Codex asks OpenAI for this model, and not {one_of(own)}"
+        yield Finding(model.span, "warning", "advice", message, "set `model_provider`, above the first table")
+
+
+def _address(url: Node, provider: Node | None) -> Iterator[Finding]:
     parts = re.match(_URL, url.value)
     if parts is None:
         message = "this is not an HTTP address, so every request to the model fails"
@@ -77,6 +93,8 @@ def _address(url: Node, provider: Node) -> Iterator[Finding]:
     elif not path:
         message = "Codex posts to `/responses` below this address, and adds no `/v1`"
         yield Finding(url.span, "note", "advice", message, "end it with `/v1` if the provider's API is there")
+    if provider is None:
+        return
     in_query = any("key" in name.lower() for name in provider.table_at("query_params"))
     has_key = parts["user"] or in_query or any(map(provider.value_at, _KEY_SOURCES))
     if not has_key and not re.fullmatch(_LOCAL_HOST, parts["host"]):

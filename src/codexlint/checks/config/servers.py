@@ -14,12 +14,15 @@ from codexlint.registry import check
 from codexlint.syntax.tree import Node
 from codexlint.wording import code
 
+_SHORTEST_START_MS = 200
+
 
 @check("invalid-mcp-server", "error")
 def invalid_mcp_server(setup: Setup) -> Iterator[Finding]:
     yield from violation_findings(setup)["mcp"]
     for server in enabled_servers(setup):
         yield from _name(server, setup)
+        yield from _start_up_time(server)
         if (url := server.settings.get("url")) and url.string is not None and "$" not in url.string:
             yield from _address(url, server)
 
@@ -43,6 +46,16 @@ def _name(server: Server, setup: Setup) -> Iterator[Finding]:
     if not re.fullmatch(f"[A-Za-z0-9_{punctuation}-]+", server.name):
         problem = f"{code(server.name)} is not a valid server name"
         yield server_failure(server, server.settings.place, problem, "use only letters, digits, `_` and `-`")
+
+
+def _start_up_time(server: Server) -> Iterator[Finding]:
+    seconds, milliseconds = (server.settings.get(f"startup_timeout_{unit}") for unit in ("sec", "ms"))
+    limit = seconds or milliseconds
+    if limit and limit.value == 0:
+        yield server_failure(server, limit.span, "0 means no time to start, not no limit", "write 30 or more seconds")
+    elif limit and limit is milliseconds and limit.value in range(_SHORTEST_START_MS):
+        message = "this is in milliseconds, and few servers start that fast"
+        yield Finding(limit.span, "warning", "advice", message, "use `startup_timeout_sec`")
 
 
 def _address(url: Node, server: Server) -> Iterator[Finding]:

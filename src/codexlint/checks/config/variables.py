@@ -2,22 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from codexlint.checks.support.editing import layer_with
-from codexlint.checks.support.programs import local_servers, server_failure
+from codexlint.checks.support.programs import local_servers, server_failure, unforwarded_variables
 from codexlint.codex.config.providers import active_provider
 from codexlint.codex.config.servers import Server
 from codexlint.codex.config.variables import (
-    PASSED_TO_SERVERS,
     dotenv,
     forwarded_names,
     is_reserved,
     is_variable_name,
-    named_for_server,
     state_of,
 )
-from codexlint.codex.platform import program_name
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
@@ -104,25 +100,9 @@ def _optional(name: Node, message: str, advice: str) -> Finding:
 
 
 def _not_forwarded(server: Server, setup: Setup) -> Iterator[Finding]:
-    given = {*PASSED_TO_SERVERS, *named_for_server(server.settings)}
     listed = server.settings.get("env_vars")
-    for name, word in _wanted(server.command_line, setup).items():
-        if name not in given:
-            layer = layer_with(listed or word, setup)
-            fix = builders.append(layer, ("mcp_servers", server.name, "env_vars"), name) if layer else None
-            message = f"Codex does not pass {code(name)} on to MCP servers, so this one never gets it"
-            yield Finding(word.span.narrow(name), "warning", "ignored", message, "list it in `env_vars`", fix=fix)
-
-
-def _wanted(words: list[Node], setup: Setup) -> dict[str, Node]:
-    """The variables that a command line takes from its environment, where that is plain to see."""
-    texts = [word.value for word in words]
-    if any("mcp-remote" in text for text in texts):
-        return {name: word for word in words for name in re.findall(r"\$\{([A-Z_][A-Z0-9_]*)\}", word.value)}
-    if not words or program_name(texts[0], setup.release.platform) not in ("docker", "podman"):
-        return {}
-    options = (
-        (re.fullmatch(r"(?s:.*)\n(?:-e\n?|--env[=\n])([A-Z_][A-Z0-9_]*)", f"\n{before.value}\n{word.value}"), word)
-        for before, word in pairwise(words)
-    )
-    return {found[1]: word for found, word in options if found}
+    for name, word in unforwarded_variables(server, setup).items():
+        layer = layer_with(listed or word, setup)
+        fix = builders.append(layer, ("mcp_servers", server.name, "env_vars"), name) if layer else None
+        message = f"Codex does not pass {code(name)} on to MCP servers, so this one never gets it"
+        yield Finding(word.span.narrow(name), "warning", "ignored", message, "list it in `env_vars`", fix=fix)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codexlint.codex.config.constraints import violations
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import Schema
-from codexlint.codex.config.servers import server_in_force
+from codexlint.codex.config.servers import Server, server_in_force
 from codexlint.codex.plugins.installed import enabled_plugins
 from codexlint.codex.plugins.markers import PORTABLE_SCHEMAS
 from codexlint.codex.plugins.parts import Plugin, declaration, locations
@@ -74,15 +74,16 @@ def plugin_servers(setup: Setup) -> list[PluginServer]:
 
 def servers_of(plugin: Plugin, setup: Setup) -> list[PluginServer]:
     """Those that Codex keeps, that are enabled, and that the requirements allow."""
-    allowed = _allowed_servers(plugin, requirements(setup).root)
-
-    def is_enabled(server: PluginServer) -> bool:
-        switch = plugin.entry.get("mcp_servers", server.name, "enabled")
-        settings = server.node.with_members(server.node.table | ({"enabled": switch} if switch else {}))
-        return server_in_force(server.name, settings, allowed).is_enabled
-
     file = server_file(plugin, setup)
-    return [one for one in file.servers if not one.errors and is_enabled(one)] if file and not file.errors else []
+    kept = (one for one in file.servers if not one.errors) if file and not file.errors else ()
+    return [one for one in kept if as_configured(one, setup).is_enabled]
+
+
+def as_configured(server: PluginServer, setup: Setup) -> Server:
+    """With the user's switch and the requirements applied."""
+    switch = server.plugin.entry.get("mcp_servers", server.name, "enabled")
+    settings = server.node.with_members(server.node.table | ({"enabled": switch} if switch else {}))
+    return server_in_force(server.name, settings, _allowed_servers(server.plugin, requirements(setup).root))
 
 
 def _allowed_servers(plugin: Plugin, policy: Node) -> Node | None:
