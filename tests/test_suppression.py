@@ -131,6 +131,21 @@ def test_a_baseline_survives_moved_lines_and_shows_what_is_new(world):
     assert " in the baseline" in world.run("check", "--baseline", "known.json").out
 
 
+@pytest.mark.parametrize(
+    ("check", "path", "text", "fingerprint"),
+    [
+        ("project-runs-code", ".codex/config.toml", '[mcp_servers.a]\ncommand = "sh"\n', "0df7e5b3220e5fdd"),
+        ("rules-refused", ".codex/rules/a.rules", "\nNever use sudo.\n", "9c8f675d191efc58"),
+    ],
+)
+def test_a_version_1_entry_matches_where_a_finding_now_covers_more(world, check, path, text, fingerprint):
+    row = {"check": check, "path": path, "fingerprint": fingerprint, "count": 1}
+    world.write({path: text, "known.json": json.dumps({"version": 1, "findings": [row]})})
+    assert check not in dict(checks(world, ".", "--audit", "--baseline", "known.json"))
+    world.write({path: text.rstrip() + " # edited\n"})
+    assert check in dict(checks(world, ".", "--audit", "--baseline", "known.json"))
+
+
 def test_a_version_1_baseline_opens(world):
     row = '{"check": "unknown-key", "path": ".codex/config.toml", "fingerprint": "f977bd7325a4804e", "count": 1}'
     world.write(

@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 
 from codexlint.codex.disk import Disk
 from codexlint.codex.paths import is_anchored
@@ -33,14 +34,15 @@ class Baseline:
         if not can_be_recorded(finding):
             return False
         if self._version == 1:
-            from codexlint.engine.baseline_v1 import masked_source
+            from codexlint.engine.baseline_v1 import former_spans, masked_source
 
-            is_about_file = not finding.span.source.text
-            words = "" if is_about_file else _text_at(finding.span, masked_source(finding.span.source))
-            mark, severities = _hash(finding.check, words), [""]
+            masked = masked_source(finding.span.source)
+            texts = (_text_at(span, masked) if masked else "" for span in former_spans(finding))
+            marks = [(_hash(finding.check, text), "") for text in texts]
         else:
-            mark, severities = fingerprint(finding), [*reversed(SEVERITIES[: SEVERITIES.index(finding.severity) + 1])]
-        for severity in severities:
+            as_bad = reversed(SEVERITIES[: SEVERITIES.index(finding.severity) + 1])
+            marks = list(product([fingerprint(finding)], as_bad))
+        for mark, severity in marks:
             entry = finding.check, _relative(finding.span, self._folder), mark, severity
             if self._counts[entry] > 0:
                 self._counts[entry] -= 1

@@ -1,8 +1,10 @@
-"""The masking that version 1 baselines hashed. It is part of that format, so it never changes, and masks no output."""
+"""What version 1 baselines hashed. The masking is part of that format, so it never changes, and masks no output."""
 
 import re
+from collections.abc import Iterator
 
-from codexlint.syntax.source import Source, per_source
+from codexlint.finding import Finding
+from codexlint.syntax.source import Source, Span, per_source
 
 _TOKEN_FORMATS = (
     r"sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
@@ -38,6 +40,18 @@ _CUES = """
     key api token secret pass pwd _pat -pat dsn credential auth cookie bearer basic sk- k_ ghp_ gho_ ghu_ ghs_ ghr_ xox
     glpat akia asia aiza npm_ hf_ ntn_ sbp_ figd_ pypi- tvly- pplx- xai- eyj slack @ sig= code= -u mysql mariadb login
 """.split()  # noqa: SIM905
+_WIDENED = ("project-runs-code", "rules-refused")  # these pointed at a value or a token, and now at its statement
+_LONGEST_LEAD = 200
+
+
+def former_spans(finding: Finding) -> Iterator[Span]:
+    """Where a finding may have pointed when version 1 was written."""
+    span = finding.span
+    yield span
+    for token in re.finditer(r"\w+|\S", span.text[:_LONGEST_LEAD]) if finding.check in _WIDENED else ():
+        start = span.start + token.start()
+        yield span.source.span(start, span.start + token.end())
+        yield span.source.span(start, span.end)
 
 
 @per_source
