@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from codexlint.syntax.regex import characters
 from codexlint.syntax.regex.characters import Test, any_character, is_space, within
+from codexlint.syntax.regex.errors import RegexError, RegexLimitError
 from codexlint.syntax.source import MAX_NESTING
 
 MAX_SIZE = 5000
@@ -25,18 +26,6 @@ _UNSUPPORTED_GROUPS = {
     "?=": "look-ahead", "?!": "look-ahead", "?<=": "look-behind", "?<!": "look-behind",
     "?>": "an atomic group", "?#": "a comment group", "?P=": "a backreference",
 }  # fmt: skip
-
-
-class RegexError(ValueError):
-    """A pattern that Codex refuses."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
-
-class RegexLimitError(ValueError):
-    """A pattern past one of codexlint's own limits. It says nothing about what Codex would do."""
 
 
 class Node(NamedTuple):
