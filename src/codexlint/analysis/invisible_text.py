@@ -3,13 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from codexlint.syntax.source import BOM, Span
+from codexlint.analysis.checked_plugins import checked_skills
+from codexlint.codex.agents import agent_files
+from codexlint.codex.instructions import instructions
+from codexlint.codex.setup import Setup
+from codexlint.syntax.source import BOM, ParseError, Source, Span
 
 Kind = Literal["tags", "direction", "zero-width"]
 
+_PROSE_SETTINGS = ("instructions", "developer_instructions", "compact_prompt", "description")
 _TAG_OFFSET = 0xE0000
 _TAGS = "\U000e0000-\U000e007f"
 _OVERRIDES = "\u202d\u202e"
@@ -43,6 +49,35 @@ class InvisibleText(NamedTuple):
     def decoded(self) -> str:
         """The ASCII text that its tag characters spell."""
         return "".join(_untagged(run.text) for run in self.runs)
+
+
+def hidden_in_prose(setup: Setup) -> Iterator[InvisibleText]:
+    """In all the instructions, skills and settings that the model reads."""
+    for source in markdown_files(setup):
+        yield from invisible_text(source.span(0, len(source.text)))
+    tables = [*(layer.settings for layer in setup.layers), *(file.root for file in agent_files(setup))]
+    tables += [role for layer in setup.layers for role in layer.settings.table_at("agents").values()]
+    for table in tables:
+        for node in filter(None, map(table.get, _PROSE_SETTINGS)):
+            yield from invisible_text(node.span)
+
+
+def markdown_files(setup: Setup) -> Iterator[Source]:
+    sources = [file.source for file in instructions(setup).files]
+    skills = [setup.disk.sources.get(file.path) for found in checked_skills(setup) for file in found.files]
+    return (
+        source for source in (*sources, _base_instructions(setup), *skills) if source and setup.in_scope(source.path)
+    )
+
+
+def _base_instructions(setup: Setup) -> Source | None:
+    setting = setup.config.get("model_instructions_file")
+    if setting is None or not (setting.string or "").endswith((".md", ".txt")):
+        return None
+    path = setup.resolve(setting)
+    with suppress(ParseError):  # `missing-file` reports it
+        return setup.disk.read(path) if setup.can_look_up(path) and not setup.is_foreign(path) else None
+    return None
 
 
 def invisible_text(place: Span) -> Iterator[InvisibleText]:

@@ -30,12 +30,15 @@ def is_executable(stored: str) -> bool:
 
 
 def source_folder(path: str) -> str | None:
-    """chezmoi's copy of `.codex` or `.agents` around a path. A real `.codex` inside one is not chezmoi's."""
+    """chezmoi's copy of `.codex`, `.config/codex` or `.agents` around a path. A real `.codex` inside is not one."""
     if "dot_" not in path:
         return None
     folder = path
     while (name := os.path.basename(folder)) not in ("", ".codex"):
         if "dot_" in name and target_name(name) in (".codex", ".agents"):
             return folder
-        folder = os.path.dirname(folder)
+        parent = os.path.dirname(folder)
+        if parent.endswith("dot_config") and target_name(name) == "codex":
+            return folder
+        folder = parent
     return None

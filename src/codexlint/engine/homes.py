@@ -1,8 +1,10 @@
 """How to tell a copy of a Codex home, as dotfiles repositories keep them, from a project."""
 
 import os
+import re
 from collections.abc import Collection
 
+from codexlint.analysis.templates import product_of
 from codexlint.codex import chezmoi
 from codexlint.codex.config.layers import LAYER_CONTENTS, PROFILE_SUFFIX
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk, ancestors, is_within
@@ -23,6 +25,11 @@ _CODEX_KEYS = (
 _COMMON_KEYS = ("model", "mcp_servers", "projects")
 _PERSONAL_KEYS = ("notify", "model_provider", "model_providers", "otel", "tui", "windows", "file_opener", "history")
 _HOME_PATHS = ("~/.codex", "$HOME/.codex", "${HOME}/.codex", "CODEX_HOME")
+_LOOSE_CONFIG = r"(?:codex[._-]config|config[._-]codex)\.toml"
+_POLICY_KEYS = (
+    r"\b(?:allowed_(?:approval|sandbox|web_search|permission|login|model)\w+|allow_managed_hooks_only|prefix_rules"
+    r"|deny_read|enforce_residency|sandbox_mode|approval_policy|mcp_servers)\b"
+)
 _MOST_DOTFILES = 300  # a larger folder holds projects, and each of them would search it
 _DOTFILES = {"zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "vimrc", "tmux.conf", "gitconfig", "chezmoiroot"}
 _MANAGERS = {"stowrc", "stow-local-ignore", "chezmoiignore", "dotter", "install.conf.yaml", "home.nix", "rcrc"}
@@ -35,7 +42,7 @@ def is_layer_name(name: str) -> bool:
 
 def holds_a_home(folder: str, names: Collection[str], disk: Disk, *, was_named: bool = False) -> bool:
     """For a folder of any other name. Less evidence is enough for one that the user named."""
-    name = os.path.basename(folder).lower()
+    name = os.path.basename(folder).lower().removeprefix("private_")
     if "codex" in name and ".git" not in names and ".codex" not in names:
         is_plain = was_named or name.strip("._") in ("codex", "dotcodex", "codex-home", "codex_home")
         if is_plain and _has_layer_files(folder, names, disk):
@@ -50,6 +57,16 @@ def holds_a_home(folder: str, names: Collection[str], disk: Disk, *, was_named: 
     keys = (*_CODEX_KEYS, *_COMMON_KEYS) if was_named or "codex" in name else _CODEX_KEYS
     is_trust_list = any(entry.get("trust_level") for entry in config.table_at("projects").values())
     return is_trust_list or any(key in config.table and (key != "model" or config.table[key].string) for key in keys)
+
+
+def is_loose_config(name: str) -> bool:
+    """Whether a file's name suggests that a script installs it as Codex's config."""
+    return "codex" in name and bool(re.fullmatch(_LOOSE_CONFIG, name))
+
+
+def is_policy_file(path: str, disk: Disk) -> bool:
+    """Python projects have a requirements.toml of their own."""
+    return os.path.basename(os.path.dirname(path)) == "codex" or bool(re.search(_POLICY_KEYS, disk.text(path)))
 
 
 def is_among_dotfiles(folder: str, disk: Disk) -> bool:
@@ -83,7 +100,8 @@ def has_home_contents(folder: str, disk: Disk) -> bool:
 
 def _has_layer_files(folder: str, names: Collection[str], disk: Disk) -> bool:
     """`agents`, `rules` and AGENTS.md are common names in source code too."""
-    if any(name in ("config.toml", "hooks.json") or name.endswith(PROFILE_SUFFIX) for name in names):
+    made = {product_of(name) or name for name in names}
+    if any(name in ("config.toml", "hooks.json", "auth.json") or name.endswith(PROFILE_SUFFIX) for name in made):
         return True
     inner = (entry.name for name in ("rules", "agents") for entry in disk.entries(os.path.join(folder, name)))
     is_dotfiles = "dotfiles" in folder.lower() and any(name in (*LAYER_CONTENTS, *NAMES) for name in names)

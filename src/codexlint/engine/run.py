@@ -171,7 +171,8 @@ def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[lis
 
     def identity(finding: Finding) -> object:
         message = re.sub(r"\d+", "", finding.message)  # line numbers and counts move
-        return finding.check, finding.severity, finding.span.path, tuple(finding.span.text.split()), message
+        folder = os.path.dirname(finding.span.path)  # and files are renamed
+        return finding.check, finding.severity, folder, tuple(finding.span.text.split()), message
 
     left = Counter(identity(one) for one in earlier if one.check != NOT_CHECKED or one.severity == "note")
     new: list[Finding] = []

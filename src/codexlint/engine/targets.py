@@ -143,8 +143,9 @@ def _of_path(path: str, host: Host, disk: Disk) -> list[Target]:
     names = {entry.name for entry in disk.entries(path)}
     if host.role == "home" and not any(map(is_layer_name, names)):
         return [home(host, disk, copy=disk.real(path))]
-    policies = [policy(path, host, disk)] if _is_policy_folder(names) else []
-    return policies or _below(path, host, disk)
+    if _is_policy_folder(names):
+        return [policy(path, host, disk), *_below(path, host, disk, projects_only=True)]
+    return _below(path, host, disk)
 
 
 def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> list[Target]:
@@ -166,6 +167,8 @@ def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> 
         if folder not in covered and not _is_live_home(own, host, disk):
             target = _project(folder, host, disk)
             targets.append(target._replace(limited=(own, ())) if own in layers else target)
+    if not projects_only and host.role is None:
+        targets += (policy(os.path.dirname(path), host, disk)._replace(only=path) for path in found.policies)
     return targets
 
 

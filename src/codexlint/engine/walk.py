@@ -4,11 +4,12 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from codexlint.codex.disk import Disk, Entry, ancestors
+from codexlint.codex.disk import Disk, Entry, ancestors, is_within
 from codexlint.codex.instructions import NAMES
 from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.private_files import PRIVATE_FOLDERS
-from codexlint.engine.homes import holds_a_home, is_layer_name
+from codexlint.engine.homes import holds_a_home, is_layer_name, is_loose_config, is_policy_file
+from codexlint.engine.host import POLICY_FILES
 from codexlint.syntax.source import LimitError, Skipped
 
 _STATE_FOLDERS = (*PRIVATE_FOLDERS, ".tmp", "tmp", "plugins", "worktrees", "vendor_imports")
@@ -19,6 +20,7 @@ _FOLDERS_BEFORE_ASKING = 250  # walking so many costs about as much as starting 
 class Found(NamedTuple):
     layers: list[str]  # folders called `.codex`, and copies of a home
     projects: list[str]  # folders with instructions, skills or plugins
+    policies: list[str]  # an administrator's files
 
 
 class _Checkout:
@@ -51,7 +53,7 @@ class _Checkout:
 
 class _Walk:
     def __init__(self, disk: Disk, live_home: str, honours_gitignore: bool) -> None:
-        self.found = Found([], [])
+        self.found = Found([], [], [])
         self._disk = disk
         self._live_home = live_home
         self._honours_gitignore = honours_gitignore
@@ -62,6 +64,7 @@ class _Walk:
             folder, checkout, seeks_layers_only = pending.pop()
             checkout.folders_seen += 1
             if checkout.folders_seen > _FOLDERS_BEFORE_ASKING and self._is_ignored(folder, checkout):
+                self._name_ignored(os.path.join(folder, ".codex"), checkout)
                 continue
             entries = self._scan(folder, checkout)
             names = {entry.name for entry in entries}
@@ -72,12 +75,13 @@ class _Walk:
             if "SKILL.md" in names and "skills" in folder[len(top) :].split(os.sep):
                 seeks_layers_only = True  # an AGENTS.md here is the skill's own material
             is_layer = is_layer_name(os.path.basename(folder))
+            # A repository that is a home may be a project too, and so may a folder that only looks like one.
+            seeks_layers_only = seeks_layers_only or (is_layer and ".git" not in names)
             if not is_layer and not seeks_layers_only:
                 is_layer = self._look_at(folder, names, checkout, was_named=folder == top)
-            # A repository that is a home may be a project too.
-            seeks_layers_only = seeks_layers_only or (is_layer and ".git" not in names)
-            skipped = _STATE_FOLDERS if is_layer and ".git" not in names else ()
-            inner = [entry for entry in entries if entry.is_folder and self._enters(entry, checkout, skipped)]
+            state = _STATE_FOLDERS if is_layer and ".git" not in names else ()
+            folders = (one for one in entries if one.is_folder)
+            inner = [one for one in folders if not self._is_state(one, state, checkout) and self._enters(one, checkout)]
             pending += (
                 (one.path, checkout, seeks_layers_only or (is_layer and one.name in _HOME_FOLDERS)) for one in inner
             )
@@ -93,21 +97,52 @@ class _Walk:
         if (is_home or is_project) and not self._is_ignored(folder, checkout):
             self.found.layers.extend([folder] * is_home)
             self.found.projects.extend([folder] * is_project)
+        if not is_home:
+            self._look_at_files(folder, names, checkout)
+        self._look_for_policies(folder, names, checkout)
         return is_home
 
-    def _enters(self, entry: Entry, checkout: _Checkout, skipped: tuple[str, ...]) -> bool:
-        if entry.name == ".git" or entry.name in skipped:
+    def _look_at_files(self, folder: str, names: set[str], checkout: _Checkout) -> None:
+        for path in (os.path.join(folder, name) for name in sorted(filter(is_loose_config, names))):
+            if not self._is_ignored(path, checkout):
+                advice = "name it on the command line, with `--as home`"
+                self._disk.report_unchecked(Skipped.of(path, "Codex does not read a file of this name", advice))
+
+    def _look_for_policies(self, folder: str, names: set[str], checkout: _Checkout) -> None:
+        paths = (os.path.join(folder, name) for name in POLICY_FILES if name in names)
+        self.found.policies.extend(
+            path for path in paths if is_policy_file(path, self._disk) and not self._is_ignored(path, checkout)
+        )
+
+    def _is_state(self, entry: Entry, names: tuple[str, ...], checkout: _Checkout) -> bool:
+        """What Codex keeps in a home is not searched, unless it may have been committed."""
+        return entry.name in names and (checkout.repository is None or checkout.ignores(entry.path))
+
+    def _enters(self, entry: Entry, checkout: _Checkout) -> bool:
+        if entry.name == ".git":
             return False
         if is_layer_name(os.path.basename(entry.path)):
-            parent = os.path.dirname(entry.path)
             # The `.codex` of a repository is checked even where its owner keeps it out of git.
-            if parent == checkout.top or not self._is_ignored(entry.path, checkout):
+            if os.path.dirname(entry.path) == checkout.top or not self._is_ignored(entry.path, checkout):
                 self.found.layers.append(entry.path)
-            elif not self._is_ignored(parent, checkout):
-                advice = "name it on the command line, or use `--no-ignores`"
-                self._disk.report_unchecked(Skipped.of(entry.path, "`.gitignore` covers it", advice))
+            else:
+                self._name_ignored(entry.path, checkout)
             return not entry.is_link and not self._disk.is_same(entry.path, self._live_home)
+        if entry.is_link:
+            self._name_link(entry.path, checkout)
         return not entry.is_link and entry.path != self._live_home
+
+    def _name_ignored(self, layer: str, checkout: _Checkout) -> None:
+        """Those that lie deeper in an ignored folder belong to dependencies and worktrees."""
+        if self._disk.is_folder(layer) and not self._is_ignored(os.path.dirname(os.path.dirname(layer)), checkout):
+            advice = "name it on the command line, or use `--no-ignores`"
+            self._disk.report_unchecked(Skipped.of(layer, "`.gitignore` covers it", advice))
+
+    def _name_link(self, link: str, checkout: _Checkout) -> None:
+        disk = self._disk
+        is_project = any(disk.exists(os.path.join(link, name)) for name in (".codex", *NAMES))
+        if is_project and not is_within(disk.real(link), checkout.top) and not self._is_ignored(link, checkout):
+            disk.report_unchecked(Skipped.of(link, "it is a link to a folder elsewhere", "name it on the command line"))
 
     def _scan(self, folder: str, checkout: _Checkout) -> list[Entry]:
         try:
@@ -125,4 +160,4 @@ def walk(top: str, disk: Disk, live_home: str, *, honour_gitignore: bool = True)
     """In the order of their paths. Links are not followed, and the live home is not entered."""
     state = _Walk(disk, live_home, honour_gitignore)
     state.run(top)
-    return Found(sorted(state.found.layers), sorted(state.found.projects))
+    return Found(*map(sorted, state.found))

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from codexlint.analysis.compare.change import DIRECTIONS, Change
-from codexlint.analysis.compare.extensions import agent_changes, instruction_changes, plugin_changes, skill_changes
+from codexlint.analysis.compare.extensions import (
+    agent_changes,
+    content_changes,
+    instruction_changes,
+    plugin_changes,
+    skill_changes,
+)
 from codexlint.analysis.compare.hooks import hook_changes
 from codexlint.analysis.compare.programs import server_changes, setup_script_changes
 from codexlint.analysis.compare.rules import rule_changes
@@ -28,6 +34,7 @@ def compare(before: Snapshot, after: Snapshot) -> list[Change]:
         agent_changes,
         skill_changes,
         instruction_changes,
+        content_changes,
     )
     changes = [change for part in parts for change in part(before, after)]
     return sorted(changes, key=lambda change: DIRECTIONS.index(change.direction))

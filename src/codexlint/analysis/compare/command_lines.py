@@ -4,26 +4,40 @@ import re
 
 from codexlint.redaction import redact_text
 
+_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod)|DownloadString)\b"
+_INTERPRETER = r"(?:(?:ba|z|da|k|fi|pw)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|powershell|iex|Invoke-Expression)"
+_WRAPPERS = r"(?:(?:\S{0,40}/)?(?:sudo|env|exec|command)(?: +(?:-\S+|\w+=\S*))*+ +)*+"
 _PIPED = (
-    r"(?is)\b(?:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^|]{0,2000}\|\s*(?:sudo\s+)?\S{0,40}?"
-    r"(?:sh|python[\d.]*|node|perl|ruby|iex|Invoke-Expression)\b|[<$]\(\s*(?:curl|wget)\b"
+    rf"(?i){_DOWNLOAD}(?:[^|;]|\|(?!\|)){{0,2000}}?\|\s*{_WRAPPERS}(?:\S{{0,40}}/)?{_INTERPRETER}\b"
+    rf"|(?:\b(?:{_INTERPRETER}|eval|source)|(?<!\S)\.)(?: +-\w+)*+ *[\"'\\ ]*(?:[<$]?\(|`)[^|;]{{0,60}}?{_DOWNLOAD}"
 )
 _PACKAGE = (
-    r"\b(?:npx|bunx|pnpx|uvx|(?:pnpm|yarn) dlx|npm exec|pipx run|uv tool run)(?:\.cmd|\.exe)?"
-    r"(?: +(?:(?:--python|--with|--index-url|--registry) +\S+|-[\w-]+))*+ +['\"]?(?P<package>[^\s'\"]+)"
+    r"\b(?:npx|bunx|bun x|pnpx|uvx|(?:pnpm|yarn) dlx|npm (?:exec|x)|pipx run|uv tool run)(?:\.cmd|\.exe)?"
+    r"(?! +--no(?:-install)? )(?: +(?:(?:--python|--with|--index-url|--registry) +\S+|-[\w-]+(?![\w=-])))*+"
+    r" +(?:--(?:package|from|spec)=)?['\"]?([^\s'\"]+)"
+    r"|\bgo run +(\S+@\S+)"
+    r"|\bdeno (?:run|x)(?: +-\S+)*+ +((?:npm|jsr|https?):\S+)"
+)
+_IMAGE = (
+    r"\b(?:docker|podman) run(?: +(?:-[itd]+|--(?:rm|init|interactive|tty|read-only|privileged)|-\S+=\S+"
+    r"|-\S+ +(?:'[^']*'|\S+))(?= ))*+ +([^\s'\"]+)"
 )
 _EXACT = r"[./~].*|.+(?:@|==)v?\d+(?:\.\d+){2}[\w.+-]*|.+==[\d.]+|.+[@#][0-9a-f]{40}"
+_EXACT_IMAGE = r".+@sha256:\w+|.+:v?\d+(?:\.\d+){2}[\w.-]*"
 
 
 def quoted_script(text: str) -> str:
     """On one line, and never cut: what matters may come last."""
-    return f"`{' '.join(redact_text(text).split())}`"
+    lines = (" ".join(line.split()) for line in redact_text(text).splitlines())
+    return "`" + r" \n ".join(filter(None, lines)) + "`"
 
 
 def download_warnings(command_line: str) -> tuple[str, ...]:
     warnings = []
     if re.search(_PIPED, command_line):
         warnings.append("it pipes a download into an interpreter, so whoever serves that address chooses the code")
-    if any(not re.fullmatch(_EXACT, found["package"]) for found in re.finditer(_PACKAGE, command_line)):
+    if not all(re.fullmatch(_EXACT, "".join(found)) for found in re.findall(_PACKAGE, command_line)):
         warnings.append("its package is unpinned, so each new version runs without review")
+    if not all(re.fullmatch(_EXACT_IMAGE, image) for image in re.findall(_IMAGE, command_line)):
+        warnings.append("its image is unpinned, so a new version may run without review")
     return tuple(warnings)

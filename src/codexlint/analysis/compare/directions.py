@@ -51,9 +51,11 @@ def _list_direction(old: list[Any], new: list[Any]) -> Direction | None:
 def _is_inert(name: str, *values: Any) -> bool:
     """Only if neither its name nor its value suggests a program, a file or an address."""
     is_plain = all(value is None or re.fullmatch(r"[\w,:+-]*|[\d.]+|\w+\.UTF-8", str(value)) for value in values)
-    return is_plain and not re.search(
-        catalogue.table("directions")["active_variables"], name, re.VERBOSE | re.IGNORECASE
-    )
+    return name == "TZ" or (is_plain and not is_active_variable(name))
+
+
+def is_active_variable(name: str) -> bool:
+    return bool(re.search(catalogue.table("directions")["active_variables"], name, re.VERBOSE | re.IGNORECASE))
 
 
 @cache

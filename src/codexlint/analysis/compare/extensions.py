@@ -55,3 +55,10 @@ def instruction_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
             yield Change("neutral", f"the instructions in {name} {'have changed' if old else 'are sent'}", new.place)
         elif old and not new:
             yield Change("neutral", f"the instructions in {name} are no longer sent", old.place, is_loss=True)
+
+
+def content_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    """A new script or source comes with a change of setting, which says it all."""
+    for _, old, new in paired(before.contents, after.contents):
+        if new and (old.hash != new.hash if old else new.kind in ("template", "invisible")):
+            yield Change("looser", new.change, new.place, kind=new.kind, runs_code=new.kind in ("script", "plugin"))

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from codexlint.analysis.compare.change import Change, paired, towards
 from codexlint.analysis.compare.command_lines import download_warnings, quoted_script
 from codexlint.analysis.snapshot import Snapshot
-from codexlint.analysis.snapshot.model import HookState
+from codexlint.analysis.snapshot.model import CANNOT_RUN, HookState
 from codexlint.codex.config.origins import Key
 from codexlint.syntax.source import Span
 from codexlint.wording import code
 
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
+_SCRIPT_LOST = {None: "is gone", CANNOT_RUN: "is no longer executable"}
+_SCRIPT_GAINED = {None: "is new", CANNOT_RUN: "is now executable"}
 
 
 def hook_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -35,7 +37,8 @@ def _name(hook: HookState) -> str:
 
 
 def _added(hook: HookState, replaced: HookState | None) -> Change:
-    notes = download_warnings(hook.command)
+    notes = download_warnings(f"{hook.command}\n{hook.windows_command}")
+    notes += (f"on Windows it runs {quoted_script(hook.windows_command)}",) if hook.windows_command else ()
     if replaced is None:
         return Change("looser", f"{_name(hook)} runs outside the sandbox", hook.place, notes=notes, runs_code=True)
     was = (
@@ -72,9 +75,13 @@ def _stopped(hook: HookState, successor: HookState | None, switch: Span | None =
 def _same_declaration(old: HookState, new: HookState) -> Iterator[Change]:
     if old.is_trusted and not new.is_trusted:
         yield _stopped(old, new)
+    if new.windows_command and old.windows_command != new.windows_command:
+        message = f"on Windows, {_name(new)} runs {quoted_script(new.windows_command)}"
+        yield Change("looser", message, new.place, notes=download_warnings(new.windows_command), runs_code=True)
     for path, before, after in paired(old.scripts, new.scripts):
         if before != after:
-            what = "is gone" if after is None else "is new" if before is None else "was rewritten"
-            direction = towards(is_looser=after is not None or new.event in _GUARD_EVENTS)
+            is_lost = after in (None, CANNOT_RUN)
+            what = _SCRIPT_LOST.get(after) or _SCRIPT_GAINED.get(before, "was rewritten")
+            direction = towards(is_looser=not is_lost or new.event in _GUARD_EVENTS)
             message = f"{code(os.path.basename(path))}, the script of a {new.event} hook, {what}"
-            yield Change(direction, message, new.place, is_loss=after is None, runs_code=after is not None)
+            yield Change(direction, message, new.place, is_loss=is_lost, runs_code=not is_lost)

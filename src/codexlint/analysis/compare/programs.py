@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from codexlint.analysis.compare.change import Change, paired
 from codexlint.analysis.compare.command_lines import download_warnings, quoted_script
-from codexlint.analysis.compare.settings import changes_between
+from codexlint.analysis.compare.directions import is_active_variable, meaning_of
+from codexlint.analysis.compare.settings import changes_between, shown
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Definition
-from codexlint.wording import code, listing
+from codexlint.wording import code, dotted, listing
 
 _VARIABLE_KEYS = ("bearer_token_env_var", "env_http_headers", "env_vars")
 # With these, a server's credentials go elsewhere or other code gets them.
@@ -47,6 +48,12 @@ def _new_server(name: str, server: Definition) -> Change:
     given = (one.value for key, one in settings.items() if key[0] in _VARIABLE_KEYS)
     if variables := [code(str(one)) for value in given for one in (value if isinstance(value, list) else [value])]:
         notes.append(f"it is given the value of {listing(variables)}")
+    for key, one in settings.items():
+        meaning = meaning_of(("mcp_servers", name, *key))
+        if key[0] == "cwd" or (key[0] == "env" and is_active_variable(str(key[-1]))):
+            notes.append(f"{code(dotted(key))} is {shown(('mcp_servers', name, *key), one.value)}")
+        elif meaning.kind == "ordered" and meaning.direction(key, None, one.value) == "looser":
+            notes.append(f"{code(dotted(key))} is {shown(key, one.value)}, {meaning.effect}")
     if helper := settings.get(("http_headers_helper",)):
         notes.append(f"it runs {quoted_script(str(helper.value))} outside the sandbox")
     if url := settings.get(("url",)):

@@ -48,14 +48,14 @@ def _change(key: Key, old: InForce, new: InForce) -> Change | None:
     direction = meaning.direction(key, old.value, new.value)
     if direction is None:
         return None
-    message = f"{code(dotted(key))} is {'no longer set' if new.value is None else _shown(key, new.value)}"
+    message = f"{code(dotted(key))} is {'no longer set' if new.value is None else shown(key, new.value)}"
     if direction == "looser" and new.value is not None:
         message += f", {meaning.effect or 'and codexlint cannot tell that this is harmless'}"
     return Change(
         direction,
         message,
         new.place or old.place,
-        notes=() if old.value is None else (f"it was {_shown(key, old.value)}",),
+        notes=() if old.value is None else (f"it was {shown(key, old.value)}",),
         replaces=new.place and old.place,
         kind=".".join(key),
         is_loss=old.place is not None and new.place is None,
@@ -63,7 +63,7 @@ def _change(key: Key, old: InForce, new: InForce) -> Change | None:
     )
 
 
-def _shown(key: Key, value: Any) -> str:
+def shown(key: Key, value: Any) -> str:
     if (length := len(json.dumps(value, ensure_ascii=False))) > _LONGEST_VALUE and meaning_of(key).kind == "neutral":
         return f"a text of {length:,} characters"
     return f"`{json.dumps(redact_value(key, value), ensure_ascii=False)}`"

@@ -1,7 +1,7 @@
 """All that is in force for one start of Codex, as plain values with their origins."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from codexlint.codex.config.origins import Key
 from codexlint.codex.platform import Platform
@@ -58,6 +58,9 @@ class Rules(NamedTuple):
         return [rule for file in self.files.values() for rule in file.rules]
 
 
+CANNOT_RUN = "cannot run"
+
+
 class HookState(NamedTuple):
     key: str
     hash: str  # of the declaration
@@ -67,7 +70,8 @@ class HookState(NamedTuple):
     is_active: bool  # it runs, or will for anyone who trusts it
     is_trusted: bool
     place: Span
-    scripts: dict[str, str]  # the hash of each file that it runs
+    scripts: dict[str, str]  # the hash of each file that it runs, or `CANNOT_RUN`
+    windows_command: str = ""  # if that is another
 
 
 class Definition(NamedTuple):
@@ -82,6 +86,15 @@ class Text(NamedTuple):
 
     hash: str
     is_private: bool  # it is outside the tree that names it, or is not the kind of file that holds instructions
+    place: Span
+
+
+class Content(NamedTuple):
+    """Something that can only be compared by its hash."""
+
+    kind: Literal["script", "plugin", "template", "invisible"]
+    hash: str
+    change: str  # the clause to report if it differs
     place: Span
 
 
@@ -103,6 +116,7 @@ class Snapshot(NamedTuple):
     skills: dict[str, InForce]  # whether it is offered to the model
     instructions: dict[str, Text]
     setup_scripts: dict[str, InForce]  # by the environment's file
+    contents: dict[str, Content]
 
     def value(self, *key: str) -> Any:
         return self.settings[key].value if key in self.settings else None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from codexlint.analysis.snapshot.model import (
+    Content,
     Definition,
     FileRules,
     HookState,
@@ -49,7 +50,9 @@ def to_data(snapshot: Snapshot, sealer: Sealer) -> dict[str, Any]:
         "executables": {name: [entry.paths, entry.span.path] for name, entry in rules.executables.items()},
         "hosts": [[key, *_stored(one)] for key, one in rules.hosts.items()],
         "hooks": [
-            hook._asdict() | {"command": sealer.script(hook.command), "place": _path(hook.place)}
+            hook._asdict()
+            | {name: sealer.script(getattr(hook, name)) for name in ("command", "windows_command")}
+            | {"place": _path(hook.place)}
             for hook in snapshot.hooks
         ],
         "servers": definitions(snapshot.servers, are_servers=True),
@@ -60,6 +63,7 @@ def to_data(snapshot: Snapshot, sealer: Sealer) -> dict[str, Any]:
         "setup_scripts": {
             name: [sealer.script(one.value), _path(one.place)] for name, one in snapshot.setup_scripts.items()
         },
+        "contents": {name: [one.kind, one.hash, _path(one.place)] for name, one in snapshot.contents.items()},
     }
 
 
@@ -94,6 +98,9 @@ def from_data(data: dict[str, Any]) -> Snapshot:
             for name, (digest, is_private, path) in data["instructions"].items()
         },
         setup_scripts=_all_in_force(data["setup_scripts"]),
+        contents={
+            name: Content(kind, digest, "", _file(path)) for name, (kind, digest, path) in data["contents"].items()
+        },
     )
 
 

@@ -26,7 +26,7 @@ from codexlint.codex.config.servers import enabled_servers
 from codexlint.codex.config.variables import dotenv_variables
 from codexlint.codex.disk import is_within
 from codexlint.codex.hooks.sources import hook_sources
-from codexlint.codex.instructions import instructions
+from codexlint.codex.instructions import instructions, is_usable_fallback, linked_files
 from codexlint.codex.plugins.installed import enabled_plugins
 from codexlint.codex.plugins.servers import plugin_servers, servers_of
 from codexlint.codex.plugins.shipped import self_installed_plugins
@@ -34,7 +34,7 @@ from codexlint.codex.rules.rule import RulesFile
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup, derived
 from codexlint.codex.skills import loaded_skills
-from codexlint.syntax.source import LimitError, Source, per_source
+from codexlint.syntax.source import LimitError, Source, per_source, trim
 
 _PROMPT_FILES = ("model_instructions_file", "experimental_compact_prompt_file")
 _PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
@@ -43,11 +43,17 @@ _PROSE_FILE = r"(?i).*\.(?:md|mdc|markdown|txt|prompt|rst)|\.\w+rules"
 @derived
 def snapshot(setup: Setup) -> Snapshot:
     """`refusals` is left empty: they come from the checks, and `engine.changes` fills them in."""
+    from codexlint.analysis.snapshot.contents import contents
+    from codexlint.analysis.snapshot.hooks import with_all_code
+
     skills = {skill.name: InForce(skill.is_offered, Source(skill.path).span()) for skill in loaded_skills(setup)}
     part = partial_snapshot(setup)
     settings = part.settings | trust_entries(setup) | dict(_dotenv(setup))
     texts = {path: _hashed(path, text, setup) for path, text in part.instructions.items()}
-    return part._replace(instructions=texts, skills=skills, settings=settings)
+    hooks = with_all_code(part.hooks, setup)
+    return part._replace(
+        instructions=texts, skills=skills, settings=settings, hooks=hooks, contents=contents(part, setup)
+    )
 
 
 @derived
@@ -71,6 +77,7 @@ def partial_snapshot(setup: Setup) -> Snapshot:
         skills={},
         instructions=dict(_instructions(setup)),
         setup_scripts=dict(_setup_scripts(setup)),
+        contents={},
         unknown=_unknown(setup),  # last, once all of the above was read
     )
 
@@ -145,12 +152,19 @@ def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
     disk = setup.disk
     files = [(file.source.path, file.source.line(1)) for file in instructions(setup).files if file.kept]
     files += [(setup.resolve(node), written_at(node)) for key in _PROMPT_FILES if (node := setup.config.get(key))]
+    files += [(link, Source(link).span()) for link in linked_files(setup) if not disk.exists(link)]
     for path, place in files:
         layer, real = setup.layer_of(place.path), disk.real(path)
         is_users = layer is not None and layer.kind != "project"
         is_outside = not is_within(path, layer.folder) if layer and is_users else setup.is_foreign(path)
         is_private = is_outside or not re.fullmatch(_PROSE_FILE, os.path.basename(real))
         yield real if is_private else path, Text("", is_private, place)
+    # Such a file need not be here: a clone lacks `.env`, and gets one later.
+    for node in setup.config.array_at("project_doc_fallback_filenames"):
+        name = trim(node.string or "")
+        if name and is_usable_fallback(name, setup) and (".." in name or not re.fullmatch(_PROSE_FILE, name)):
+            cwd = setup.invocation.cwd
+            yield disk.real(os.path.join(cwd, name)) if cwd else name, Text("", True, node.place)
 
 
 def _hashed(path: str, text: Text, setup: Setup) -> Text:

@@ -3,21 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from codexlint.analysis.checked_plugins import checked_skills
-from codexlint.analysis.invisible_text import InvisibleText, invisible_text
-from codexlint.codex.agents import agent_files
-from codexlint.codex.instructions import instructions, linked_files
+from codexlint.analysis.invisible_text import InvisibleText, hidden_in_prose, markdown_files
+from codexlint.codex.instructions import linked_files
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.registry import check
 from codexlint.syntax import markdown
-from codexlint.syntax.source import Edit, ParseError, Source, Span
+from codexlint.syntax.source import Edit, Source, Span
 from codexlint.wording import code, counted, short_path
 
-_PROSE_SETTINGS = ("instructions", "developer_instructions", "compact_prompt", "description")
 _KINDS = {
     "tags": "tag character",
     "direction": "bidirectional control",
@@ -29,12 +25,8 @@ _UNTRACKED_SECRETS = r"\.git/.*|(?:.*/)?\.env(?:\.[^/]*)?"
 
 @check("invisible-text", "warning", security=7.0, has_fix=True)
 def invisible(setup: Setup) -> Iterator[Finding]:
-    for source in _markdown_files(setup):
-        yield from map(_invisible, invisible_text(source.span(0, len(source.text))))
-        yield from map(_comment, _long_comments(source))
-    for root in (*(layer.settings for layer in setup.layers), *(file.root for file in agent_files(setup))):
-        for node in filter(None, map(root.get, _PROSE_SETTINGS)):
-            yield from map(_invisible, invisible_text(node.span))
+    yield from map(_invisible, hidden_in_prose(setup))
+    yield from (_comment(comment) for source in markdown_files(setup) for comment in _long_comments(source))
 
 
 @check("instructions-outside", "warning", security=7.5)
@@ -51,24 +43,6 @@ def instructions_outside(setup: Setup) -> Iterator[Finding]:
             is_owners = setup.project.trust(os.path.dirname(link)) == "trusted"
             place = Source(link).span()
             yield Finding(place, "warning", "risk", message, advice, audit=is_owners, explains=(place,))
-
-
-def _markdown_files(setup: Setup) -> Iterator[Source]:
-    sources = [file.source for file in instructions(setup).files]
-    skills = [setup.disk.sources.get(file.path) for found in checked_skills(setup) for file in found.files]
-    return (
-        source for source in (*sources, _base_instructions(setup), *skills) if source and setup.in_scope(source.path)
-    )
-
-
-def _base_instructions(setup: Setup) -> Source | None:
-    setting = setup.config.get("model_instructions_file")
-    if setting is None or not (setting.string or "").endswith((".md", ".txt")):
-        return None
-    path = setup.resolve(setting)
-    with suppress(ParseError):  # `missing-file` reports it
-        return setup.disk.read(path) if setup.can_look_up(path) and not setup.is_foreign(path) else None
-    return None
 
 
 def _invisible(found: InvisibleText) -> Finding:

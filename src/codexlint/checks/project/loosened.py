@@ -17,9 +17,11 @@ def loosened(before: Setup, after: Setup) -> Iterator[Finding]:
     from codexlint.analysis.snapshot import snapshot
 
     for change in compare(snapshot(before), snapshot(after)):
-        if change.direction != "looser":
+        if change.direction != "looser" or change.kind == "invisible":  # `invisible-text` reports that
             continue
-        place = change.place or Source(after.boundary or after.invocation.codex_home or "").span()
+        # Where an outer layer's value takes over from a deleted one, the deleted one is the place.
+        own = (one for one in (change.place, change.replaces) if one and after.in_scope(one.path))
+        place = next(own, change.place) or Source(after.boundary or after.invocation.codex_home or "").span()
         is_removed = after.disk.text(place.path) != place.source.text
         yield Finding(
             place,
@@ -28,7 +30,7 @@ def loosened(before: Setup, after: Setup) -> Iterator[Finding]:
             f"with this change, {change.message}",
             "undo it, or have a maintainer accept it",
             notes=(*change.notes, *(["this is the line as it was in the base"] if is_removed else [])),
-            related=related(change.replaces, "in place of this"),
+            related=related(change.replaces if change.replaces != place else None, "in place of this"),
             witness=change.witness,
             check=LOOSENED,
         )

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 
 from codexlint.analysis.checked_plugins import checked_skills
+from codexlint.analysis.templates import templates
 from codexlint.checks.support.files import checked_files
-from codexlint.codex import chezmoi
 from codexlint.codex.hooks.sources import all_hook_sources
 from codexlint.codex.instructions import instructions
 from codexlint.codex.rules.ruleset import load_ruleset
@@ -14,9 +14,6 @@ from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED, check
 from codexlint.syntax.source import LimitError, ParseError, Skipped
 from codexlint.wording import code
-
-_TEMPLATE_SUFFIXES = (".tmpl", ".j2", ".tera", ".erb", ".template")
-_READ_SUFFIXES = (".toml", ".rules", "hooks.json", "AGENTS.md", "AGENTS.override.md")
 
 
 @check(NOT_CHECKED, "error")
@@ -28,7 +25,7 @@ def file_not_checked(setup: Setup) -> Iterator[Finding]:
         *_matchers(setup),
         *(error for found in checked_skills(setup) for error in found.errors),
         *instructions(setup).unreadable,
-        *_templates(setup),
+        *(_skipped_template(path, name) for path, name in templates(setup)),
         *setup.disk.unchecked.values(),
     ]
     return unchecked_findings(error for error in errors if _bears_on_result(error.span.path, setup))
@@ -64,17 +61,5 @@ def _matchers(setup: Setup) -> list[LimitError]:
     return unchecked_matchers(setup)
 
 
-def _templates(setup: Setup) -> Iterator[Skipped]:
-    """What a dotfile manager turns into configuration as it installs a home."""
-    home = setup.invocation.codex_home
-    if not home or not setup.invocation.is_copy:
-        return
-    for folder in (home, os.path.join(home, "rules"), os.path.join(home, "agents")):
-        for entry in setup.disk.entries(folder):
-            stem, suffix = os.path.splitext(entry.name)
-            name = stem if suffix in _TEMPLATE_SUFFIXES else entry.name
-            name = chezmoi.generated_name(name) if chezmoi.is_generated(entry.name) else name
-            if name != entry.name and name.endswith((*_READ_SUFFIXES, "rules", "agents")):
-                yield Skipped.of(
-                    entry.path, f"{code(name)} is generated from it", "check the home once it is installed"
-                )
+def _skipped_template(path: str, name: str) -> Skipped:
+    return Skipped.of(path, f"{code(name)} is generated from it", "check that file once it is there")
