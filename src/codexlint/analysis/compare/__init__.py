@@ -12,7 +12,6 @@ from codexlint.analysis.compare.extensions import (
 )
 from codexlint.analysis.compare.hooks import hook_changes
 from codexlint.analysis.compare.programs import server_changes, setup_script_changes
-from codexlint.analysis.compare.rules import rule_changes
 from codexlint.analysis.compare.sandbox import sandbox_changes
 from codexlint.analysis.compare.settings import setting_changes
 from codexlint.analysis.snapshot import Snapshot
@@ -25,7 +24,7 @@ def compare(before: Snapshot, after: Snapshot) -> list[Change]:
     parts = (
         _start_changes,
         sandbox_changes,
-        rule_changes,
+        _rule_changes,
         hook_changes,
         server_changes,
         setup_script_changes,
@@ -48,3 +47,12 @@ def _start_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         yield Change("looser", reason, place, kind="unknown", is_loss=True)
     elif before.refusals and not after.refusals:
         yield Change("neutral", "Codex starts again", None)
+
+
+def _rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    """Most setups have no rules, and need none of the code that decides a command."""
+    has_rules = any(one.all or one.executables or one.hosts or one.refused for one in (before.rules, after.rules))
+    if has_rules or (before.version, before.platform) != (after.version, after.platform):
+        from codexlint.analysis.compare.rules import rule_changes
+
+        yield from rule_changes(before, after)

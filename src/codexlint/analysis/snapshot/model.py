@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from codexlint.codex.config.origins import Key
 from codexlint.codex.platform import Platform
 from codexlint.codex.rules.index import RuleIndex
+from codexlint.codex.rules.policy import Matcher
 from codexlint.codex.rules.rule import HostExecutable, Rule
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
@@ -45,6 +46,10 @@ class FileRules:
     @cached_property
     def index(self) -> RuleIndex:
         return RuleIndex(self.rules)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.rules)
 
 
 class Rules(NamedTuple):
