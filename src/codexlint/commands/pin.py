@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     text = format_lock(lock._replace(scripts=lock.scripts | hashes, snapshots=lock.snapshots | snapshots))
     if text != lock.text:
         replace_file(path, text, Trees.of(setup), expected=lock.text)
-    what = "this home and project" if len(snapshots) > 1 else "this home"
+    what = "this home and project" if setup.layer("project") else "this home"
     total = f"Pinned {what}, with {counted(len(hashes), 'hook script')}, in {path}."
     show([*_pinned(hashes, lock.scripts), *_left_out(hashes, setup), line(total, indent=2)], sys.stdout)
     return 0

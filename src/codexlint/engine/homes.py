@@ -40,6 +40,11 @@ def is_layer_name(name: str) -> bool:
     return name in (".codex", "dot-codex") or (name.endswith("dot_codex") and chezmoi.target_name(name) == ".codex")
 
 
+def is_shared_name(name: str) -> bool:
+    """A name that chezmoi or stow gives `~/.agents`."""
+    return name == "dot-agents" or (name.endswith("dot_agents") and chezmoi.target_name(name) == ".agents")
+
+
 def holds_a_home(folder: str, names: Collection[str], disk: Disk, *, was_named: bool = False) -> bool:
     """For a folder of any other name. Less evidence is enough for one that the user named."""
     name = os.path.basename(folder).lower().removeprefix("private_")

@@ -169,6 +169,9 @@ def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> 
             targets.append(target._replace(limited=(own, ())) if own in layers else target)
     if not projects_only and host.role is None:
         targets += (policy(os.path.dirname(path), host, disk)._replace(only=path) for path in found.policies)
+        # Of `~/.agents`, Codex reads the skills as it reads those of its home.
+        skills = (entry.path for folder in found.shared for entry in disk.entries(folder) if entry.name == "skills")
+        targets += (home(host, disk, copy=os.path.dirname(path))._replace(only=path) for path in skills)
     return targets
 
 

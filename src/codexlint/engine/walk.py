@@ -8,7 +8,7 @@ from codexlint.codex.disk import Disk, Entry, ancestors, is_within
 from codexlint.codex.instructions import NAMES
 from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.private_files import PRIVATE_FOLDERS
-from codexlint.engine.homes import holds_a_home, is_layer_name, is_loose_config, is_policy_file
+from codexlint.engine.homes import holds_a_home, is_layer_name, is_loose_config, is_policy_file, is_shared_name
 from codexlint.engine.host import POLICY_FILES
 from codexlint.syntax.source import LimitError, Skipped
 
@@ -21,6 +21,7 @@ class Found(NamedTuple):
     layers: list[str]  # folders called `.codex`, and copies of a home
     projects: list[str]  # folders with instructions, skills or plugins
     policies: list[str]  # an administrator's files
+    shared: list[str]  # copies of `~/.agents`
 
 
 class _Checkout:
@@ -53,7 +54,7 @@ class _Checkout:
 
 class _Walk:
     def __init__(self, disk: Disk, live_home: str, honours_gitignore: bool) -> None:
-        self.found = Found([], [], [])
+        self.found = Found([], [], [], [])
         self._disk = disk
         self._live_home = live_home
         self._honours_gitignore = honours_gitignore
@@ -128,6 +129,8 @@ class _Walk:
             else:
                 self._name_ignored(entry.path, checkout)
             return not entry.is_link and not self._disk.is_same(entry.path, self._live_home)
+        if is_shared_name(os.path.basename(entry.path)) and not self._is_ignored(entry.path, checkout):
+            self.found.shared.append(entry.path)
         if entry.is_link:
             self._name_link(entry.path, checkout)
         return not entry.is_link and entry.path != self._live_home

@@ -1,15 +1,17 @@
 """All that is in force for one start of Codex, as plain values with their origins."""
 
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from codexlint.codex.config.origins import Key
 from codexlint.codex.platform import Platform
 from codexlint.codex.rules.index import RuleIndex
-from codexlint.codex.rules.policy import Matcher
 from codexlint.codex.rules.rule import HostExecutable, Rule
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from codexlint.codex.rules.policy import Matcher
 
 
 class InForce(NamedTuple):
@@ -48,7 +50,9 @@ class FileRules:
         return RuleIndex(self.rules)
 
     @cached_property
-    def matcher(self) -> Matcher:
+    def matcher(self) -> "Matcher":
+        from codexlint.codex.rules.policy import Matcher
+
         return Matcher(self.rules)
 
 
