@@ -157,6 +157,9 @@ def test_alternatives_are_judged_as_if_written_out(pattern, guards):
         *("terraform -chdir=infra", "docker compose -f dev.yml", "pnpm --store-dir /srv/s", "helm --debug"),
         *("kubectl --kubeconfig prod", "aws --cli-read-timeout 5", "cargo +nightly", "npm --cache ./cache", "uv pip"),
         *("python3 -O", "xargs -n 1", "sudo -u www -H", "timeout -s KILL 5", "docker exec db sh", "sqlite3"),
+        *("hyperfine --export-json out.json", "time -f %e", "nodemon -e ts", "gdb -ex run", "python -m memray run"),
+        *("tmux popup", "mise x node@20 --", "pixi run -e dev", "mvn -P dev", "az -o json", "git --work-tree x"),
+        *("npm --loglevel error", "timeout --signal KILL 30", "dotenv -e .env --", "sqlite3 app.db", "tini --"),
         *("Invoke-Expression", "iex", "start-process", "PowerShell.exe -NoProfile", "launchctl", "open -a", "xcrun"),
     ],
 )
@@ -239,6 +242,14 @@ def test_hardening_hides_no_allow_that_is_still_open(world, prefix):
     world.run("harden", "--write")
     is_overruled = world.run("decide", "--format", "json", "--", *prefix.split()).json["decision"] != "allow"
     assert [severity for severity, _ in found(world, text)] == ([] if is_overruled else [severity])
+
+
+@pytest.mark.parametrize("prefix", ["aws ec2", "gcloud projects", "gh release", "redis-cli"])
+def test_an_option_between_the_words_gets_past_hardening(world, prefix):
+    world.write({RULES: rule("allow", *prefix.split())})
+    world.run("harden", "--write")
+    (finding,) = world.findings(only=CHECK)
+    assert world.run("decide", "--format", "json", "--", *finding["witness"]).json["decision"] == "allow"
 
 
 @pytest.mark.parametrize(("prefix", "more"), catalogue.table("programs")["narrower"].items())

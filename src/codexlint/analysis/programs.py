@@ -18,9 +18,11 @@ _VALUE = "_"
 _LAST = 1000  # a rank after that of every entry
 _INERT = ("--help", "--version", "-version", "-h", "-V")
 _OPTION_WITH_VALUE = (
-    r"--(?:[\w-]+-)?(?:dir|directory|cwd|root|path|file|config|kubeconfig|name|namespace|url|host|server|registry"
-    r"|context|cluster|profile|project|region|user|repo|output|format|level|progress|timeout|endpoint)"
+    r"--(?!no-)[\w-]*(?:dir|directory|cwd|root|path|file|config|name|namespace|url|host|server|registry|context|cluster"
+    r"|profile|project|region|zone|user|repo|output|format|level|progress|timeout|endpoint|reporter|proxy|signal|shell"
+    r"|work-tree|target|mode|toolchain|exts?|cert|token|(?<=--)cache)"
 )
+_NO_COMMAND = r"[\d.]+[smh]?|[A-Z]+|[%,{]\S*|\w+=\S*|\S*\.(?:json|ya?ml|toml|xml|csv|txt|log|out|md|env|conf|cfg|ini)"
 _INSTALLED = r"(?i)(?:bin|env[/\\]Scripts)[/\\][^/\\]+$|(?:gradlew|mvnw)(?:\.\w+)?$"
 _SCRIPT = r"[^\s=-]\S*(?:[/\\]\S+|\.(?:[bz]?a?sh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|R|jl|swift|go))"
 
@@ -46,6 +48,7 @@ class Entry:
         self.anything: bool = data.get("anything", False)
         self.wraps: bool = data.get("wraps", False)
         self.scripts: bool = data.get("scripts", False)
+        self.interleaved: bool = data.get("interleaved", False)
         self.platform: str | None = data.get("platform")
 
 
@@ -152,8 +155,7 @@ def _whole_tool_risks(program: str, listed: list[Risk]) -> Iterator[Risk]:
             risk = risk._replace(level="error", lets=whole.lets, instead="")
         yield risk
         if risk.level == "error":
-            hidden = ((*options, *risk.ending) for options in leading_options(program))
-            yield from (risk._replace(rank=risk.rank + _LAST, ending=ending) for ending in hidden)
+            yield from _behind_options(risk, program)
     yield whole
 
 
@@ -162,7 +164,15 @@ def _listed_risks(state: State, platform: str) -> Iterator[Risk]:
         if entry.platform in (None, platform):
             for words, then in product(product(*entry.rest[state.read :]), entry.then):
                 unwritten = (_value_for(state.program) if word == _VALUE else word for word in words)
-                yield entry.risk._replace(ending=(*unwritten, *parse_words(then)))
+                risk = entry.risk._replace(ending=(*unwritten, *parse_words(then)))
+                yield risk
+                if entry.interleaved and state.read and words:
+                    yield from _behind_options(risk, state.program)
+
+
+def _behind_options(risk: Risk, program: str) -> Iterator[Risk]:
+    for options in leading_options(program):
+        yield risk._replace(rank=risk.rank + _LAST, ending=(*options, *risk.ending))
 
 
 def _start(word: str) -> Iterator[State]:
@@ -209,15 +219,15 @@ def _option(state: State, word: str, known: list[str], *, any_option: bool) -> I
     elif f"{word} {_VALUE}" in known:
         yield state._replace(owed=word)
     elif any_option and (word.startswith("-") or (word.startswith("+") and state.program == "cargo")):
-        if not word.startswith("--no-") and re.fullmatch(_OPTION_WITH_VALUE, word):
+        if re.fullmatch(_OPTION_WITH_VALUE, word):
             yield state._replace(owed=word)
         else:
             yield state._replace(may_owe="=" not in word and word != "--")
 
 
 def _is_value(state: State, word: str) -> bool:
-    """After an unknown option, a number is its value. So is a path, where only a subcommand could come instead."""
-    if re.fullmatch(r"[\d.]+[smh]?", word):
+    """After an unknown option, a word that names no command is its value. So is a path in place of a subcommand."""
+    if re.fullmatch(_NO_COMMAND, word):
         return True
     takes_subcommand = state.entry is None and has_subcommands(state.program)
     takes_path = any(entry.scripts and not entry.rest for entry in _entries(state.program))
