@@ -129,7 +129,10 @@ def test_a_matcher_that_does_not_compile(world, matcher):
         ("Read|Grep", "Codex reads files with shell commands, which are `Bash`"),
         ("Bash | Edit", "join names with `|`, and no spaces or commas"),
         ("Bash,Edit", "join names with `|`, and no spaces or commas"),
-        ("Bash(ls)", "a matcher sees only the tool's name: match that, and test the input in the script"),
+        (
+            "Bash(ls)",
+            "a matcher sees only the tool's name: write `Bash` or `apply_patch`, and test the input in the script",
+        ),
         ("mcp__docs", "a plain name must match whole: write `mcp__docs__.*`"),
         ("mcp__my-docs__.*", "in tool names `-` becomes `_`"),
     ],

@@ -17,7 +17,7 @@ from codexlint.syntax.tree import KeyPath, Node
 from codexlint.wording import code, dotted, listing, written
 
 _TO_RESTRICT = (
-    "start a separate session for it with `codex -s read-only`, or deny its writes in a PreToolUse hook; "
+    "delete it, and start such work with `codex -s read-only` or deny its writes in a PreToolUse hook; "
     "`shell_tool = false` under `[features]` at least takes its shell away"
 )
 _FOR_THE_SESSION = "delete it, or set it in config.toml for the whole session"

@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from codexlint import catalogue
-from codexlint.checks.support.suggestions import problem_after_move, would_pass
+from codexlint.checks.support.suggestions import joined_key, problem_after_move, would_pass
+from codexlint.codex.agents import SANDBOX_KEYS
 from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.schema import Mismatch, fits_pattern, schema_at
 from codexlint.codex.history import newer_tables
@@ -18,6 +19,7 @@ from codexlint.spelling import Guess, nearest
 from codexlint.syntax.tree import KeyPath, Node
 
 _HOOK_LEVELS = {2: "event", 4: "group", 6: "handler"}  # by the length of a key's path
+_PARENTS_OWN = (*SANDBOX_KEYS, "sandbox")
 
 Advice = tuple[str, Fix | None]
 
@@ -80,6 +82,9 @@ def suggestion(key: Unknown, setup: Setup) -> Advice:
         return f"Codex {later.version} knows it: upgrade, or delete it", None
     if reason := key.hint("needless"):
         return f"delete it: {reason}", builders.remove(key.file, key.path, evident=True)
+    if key.file.role == "agent" and len(key.path) == 1 and (key.hint("renamed") or key.name) in _PARENTS_OWN:
+        fix = builders.remove(key.file, key.path, still_holds="this agent gets the parent's sandbox and approvals")
+        return "delete it: an agent gets the parent's sandbox and approvals, whatever its file says", fix
     if advice := (key.file.role == "hooks" and key.hint("json_advice")) or key.hint("advice"):
         return advice, _rewrite(key)
     if meant := next(_meant(key, setup), None):
@@ -95,11 +100,8 @@ def _meant(key: Unknown, setup: Setup) -> Iterator[Advice]:
     file, path, node = key.file, key.path, key.node
     if file.role == "hooks" and len(path) == 1 and any(event.name == key.name for event in EVENTS):
         yield 'wrap the events in `{"hooks": {...}}`', builders.move(file, path, ("hooks", key.name), evident=True)
-    for name, member in node.table.items():
-        joined = (*path[:-1], f"{key.name}_{name}")
-        if joined[-1] in key.mismatch.schema.keys:
-            is_valid = would_pass(file, path, joined, member, setup)
-            yield f"write `{joined[-1]}`, as one key", builders.join_keys(file, (*path, name)) if is_valid else None
+    if joined := joined_key(file, path, node, setup):
+        yield joined
     renamed = key.hint("renamed")
     guess = Guess(renamed, is_sure=True) if renamed else nearest(key.name, key.mismatch.schema.keys)
     if guess and guess.is_sure:

@@ -25,7 +25,7 @@ _ONLY_FROM_OUTSIDE = {
     ("project_root_markers",): "the root is found before a project's config is read",
     ("hooks", "state"): "a project can neither trust nor disable a hook",
 }
-_DEFAULTS = {"model_provider": "openai", "project_root_markers": [".git"]}
+_DEFAULTS = {"model_provider": "openai", "notify": [], "project_root_markers": [".git"]}
 _ADVICE = {
     "profile": "delete it, and start Codex with `--profile NAME`",
     "profiles": f"make each a `NAME{PROFILE_SUFFIX}` in the Codex home",

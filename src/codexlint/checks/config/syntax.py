@@ -28,6 +28,10 @@ _CONTROL_NAMES = {
 }
 _STARTS_AS_PATH = r'"(?:[A-Za-z]:|\.{1,2})\\[^\\]'
 _HAS_PATH_ARGUMENT = r"[ =](?:[C-Z]:|\.{1,2})\\\w"
+_JSON = r"[\ufeff\s]*+(\{|\[\s*\{)"
+_TOML = r"\[\[?[A-Za-z_][\w.]*\]|[\w.]+ *="
+_YAML = r"---\s*$|\w+:(?: |$)"
+_AS_TOML = 'write it as TOML: `model = "NAME"` for a value, `[mcp_servers.NAME]` for a table'
 
 
 @check("syntax-error", "error", has_fix=True)
@@ -66,11 +70,29 @@ def _other_kind_of_file(file: ConfigFile) -> Finding | None:
             return refusal(file.role, source.span(), "the file is UTF-16, not UTF-8", "save it as UTF-8")
         advice = "a crash or a full disk does this: restore it from a backup, or delete the NUL bytes"
         return refusal(file.role, source.span(), "much of the file is NUL bytes", advice)
-    if file.role != "hooks" and text.lstrip().startswith("{"):
-        start = source.text.index("{")
-        advice = 'write it as TOML: `model = "NAME"` for a value, `[mcp_servers.NAME]` for a table'
-        finding = refusal(file.role, source.span(start, start + 1), "this is JSON, and Codex reads TOML here", advice)
-        return finding._replace(fix=builders.json_to_toml(source))
+    return _other_format(file)
+
+
+def _other_format(file: ConfigFile) -> Finding | None:
+    source = file.document.source
+    if file.role != "hooks" and (opening := re.match(_JSON, source.text)):
+        start = opening.start(1)
+        finding = refusal(file.role, source.span(start, start + 1), "this is JSON, and Codex reads TOML here", _AS_TOML)
+        return finding._replace(fix=builders.json_to_toml(source) if opening[1] == "{" else None)
+    first = re.search(r"(?m)^[ \t\ufeff]*+([^#\s][^\r\n]*)", source.text)
+    if first is None:
+        return None
+    place = source.span(*first.span(1))
+    if file.role == "hooks" and re.match(_TOML, first[1]):
+        advice = 'move it to config.toml, or write it as `{"hooks": {"EVENT": [...]}}`'
+        return refusal(file.role, place, "this is TOML, and Codex reads JSON here", advice)
+    if file.role == "agent" and first[1].strip() == "---":
+        advice = 'write `name = "..."` and `description = "..."`, and the text as `developer_instructions = """..."""`'
+        return refusal(file.role, place, "this is Markdown, and Codex reads TOML here", advice)
+    if re.match(_YAML, first[1]) and not re.search(f"(?m)^{_TOML}", source.text):
+        wanted = "JSON" if file.role == "hooks" else "TOML"
+        advice = 'write it as `{"hooks": {"EVENT": [...]}}`' if file.role == "hooks" else _AS_TOML
+        return refusal(file.role, place, f"this is YAML, and Codex reads {wanted} here", advice)
     return None
 
 

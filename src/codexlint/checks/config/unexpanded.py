@@ -41,7 +41,7 @@ def _variables(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
             or (owner in expanding and _is_for_the_program(path, command_lines[owner]))
         ):
             continue
-        if advice := _instead_of_variable(path):
+        if advice := _instead_of_variable(path, node.value):
             message = f"Codex expands no variables here, so it passes on {code(variable[0])} as it is written"
             yield Finding(
                 node.span.narrow(variable[0]),
@@ -93,15 +93,17 @@ def _is_for_the_program(path: KeyPath, command_line: str) -> bool:
     return path[0] == "notify" or path[2:3] == ("args",) or (path[2:3] == ("env",) and "mcp-remote" in command_line)
 
 
-def _instead_of_variable(path: KeyPath) -> str | None:
+def _instead_of_variable(path: KeyPath, value: str) -> str | None:
     """What works instead, if Codex expands no variable at this path."""
     match path:
         case ("mcp_servers", _, "args", _) | ("notify", _):
             return "write the value out, or run the program through `sh -c`"
-        case ("mcp_servers", _, "env", _):
-            return 'pass the variable on with `env_vars = ["NAME"]`'
+        case ("mcp_servers", _, "env", name):
+            return f"delete it, set {code(str(name))} before Codex starts, and list that name in `env_vars`"
+        case ("mcp_servers", _, "http_headers", "Authorization") if value.startswith("Bearer "):
+            return "delete it, and name the variable in `bearer_token_env_var`"
         case ("mcp_servers" | "model_providers", _, "http_headers", _):
-            return "name the variable in `env_http_headers`"
+            return "delete it, and name a variable that holds the whole value in `env_http_headers`"
         case ("mcp_servers" | "model_providers", _, "bearer_token_env_var" | "env_key" | "env_vars", *_):
             return "write the variable's name alone"
         case ("mcp_servers" | "model_providers", _, "env_http_headers", _):

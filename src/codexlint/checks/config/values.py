@@ -7,7 +7,7 @@ from codexlint.checks.support.files import checked_files
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
 from codexlint.checks.support.mismatches import complaint
 from codexlint.checks.support.suggestion_limit import with_suggestions
-from codexlint.checks.support.suggestions import would_pass
+from codexlint.checks.support.suggestions import joined_key, would_pass
 from codexlint.checks.support.violations import violation_findings
 from codexlint.codex.config.config_file import ConfigFile, is_certain
 from codexlint.codex.config.origins import overrider
@@ -65,6 +65,8 @@ def _mismatch(file: ConfigFile, found: Mismatch, setup: Setup, *, should_suggest
     is_inline = is_wrong_value and found.path and found.node.style == "inline"
     finding = refusal(file.role, found.node.span if is_inline else found.node.place, problem, hint or advice)
     finding = finding._replace(fix=fix, schema_dependent=True)
+    if found.kind == "type" and found.node.style in ("header", "implied"):
+        finding = finding._replace(explains=tuple(inner.place for _, inner in found.node.walk()))
     if winner := overrider(file, found.path, setup):
         return _overridden(finding, problem, found, winner, setup)
     if found.kind == "missing" and file.role == "config" and _can_be_supplied(found):
@@ -91,6 +93,10 @@ def _repair(file: ConfigFile, found: Mismatch, setup: Setup) -> tuple[str, Fix |
     """Better advice than the list of valid values, and a fix, where the intent shows."""
     if file.role in ("config", "agent") and (version := _release_that_takes(found, setup)):
         return f"Codex {version} takes this, and {setup.release.table.version} does not", None
+    if file.role == "config" and found.path == ("profile",) and found.node.type == "table":
+        return "move a profile's settings to the top level of `NAME.config.toml` in the Codex home", None
+    if joined := joined_key(file, found.path, found.node, setup):
+        return joined
     key = _meant_key(file, found)
     if key and would_pass(file, found.path, (*found.path[:-1], key.word), found.node, setup):
         return f"did you mean `{key.word}`?", builders.rename(file, found.path, key.word, evident=key.is_sure)

@@ -32,6 +32,7 @@ _RENAMED = {"MultiEdit": "apply_patch", **dict.fromkeys(("Task", "Agent", "spawn
 _PERMISSION_RULE = r"(Bash|Edit|Write|Read|WebFetch)\([^|]*\)"  # as Claude Code writes its permissions
 _TOOL_NAMES = [spelling for tool, aliases in TOOLS.items() for spelling in (tool, *aliases)]
 _TOOL_ALPHABET = ascii_letters + digits + "_"
+_ONLY_THE_NAME = "a matcher sees only the tool's name: write `Bash` or `apply_patch`, and test the input in the script"
 _MOST_ALTERNATIVES = 50  # each is matched against the whole matcher
 
 
@@ -97,12 +98,19 @@ def _why_it_never_fires(group: Group, matcher: str, setup: Setup) -> str | None:
     if _selects_any(matcher, TOOLS):
         return None
     if re.fullmatch(_PERMISSION_RULE, matcher):
-        return "a matcher sees only the tool's name: match that, and test the input in the script"
+        return _ONLY_THE_NAME
     if not exact_names(matcher) and not compile_regex(matcher).can_match("", _TOOL_ALPHABET):
-        return "in tool names `-` becomes `_`" if "mcp__" in matcher else "join names with `|`, and no spaces or commas"
+        if "mcp__" in matcher:
+            return "in tool names `-` becomes `_`"
+        return "join names with `|`, and no spaces or commas" if _is_list_of_tools(matcher) else _ONLY_THE_NAME
     # Only names can be ruled out, and `^(a|b)$` is a list of names too.
     reasons = [_why_no_tool(name) for name in exact_names(_without_anchors(matcher)) or () if name]
     return reasons[0] if reasons and all(reasons) else None
+
+
+def _is_list_of_tools(matcher: str) -> bool:
+    """As against a pattern for the command or the file that a tool is given."""
+    return all(name in _TOOL_NAMES or name in _NOT_TOOLS for name in re.findall(r"[^\s,;|()^$]+", matcher))
 
 
 def _why_no_tool(name: str) -> str | None:

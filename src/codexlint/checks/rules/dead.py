@@ -54,7 +54,7 @@ def empty_rules_file(setup: Setup) -> Iterator[Finding]:
             message = "this call is part of a comment, since a lone carriage return does not end one"
             yield Finding(source.span(*hidden.span(1)), "error", "ignored", message, "save the file with LF line ends")
         elif not (file.rules or file.executables or file.network) and (code := re.search(_CODE, source.text)):
-            advice = "a rule is a call of `prefix_rule(pattern=[...], decision=...)` that really runs"
+            advice = "write each rule as a call of `prefix_rule(pattern=[...], decision=...)` that really runs"
             yield Finding(source.span(*code.span()), "warning", "ignored", "this file defines no rule", advice)
 
 

@@ -1,10 +1,10 @@
 """Destructive commands that no rule stops, above all those that a rule was meant to stop."""
 
+import os
 import shlex
 from collections.abc import Iterator
 
 from codexlint.analysis.families import Bypass, Coverage, Family, Spelling, with_bypasses, written_coverage
-from codexlint.analysis.guards import has_working_guard
 from codexlint.analysis.hardening import NewRule, closing_rules, format_rules
 from codexlint.checks.support.findings import anchor
 from codexlint.codex.config.posture import posture
@@ -20,6 +20,8 @@ from codexlint.syntax.source import Span
 from codexlint.wording import command, counted, listing
 
 _EXAMPLES = 2
+_OTHER_SPELLINGS = "these rules stop one spelling of a destructive command, and miss others"
+_OTHER_COMMANDS = "these rules stop one destructive command, and leave others of its kind open"
 
 _Attempts = dict[Rule, list[Spelling]]
 """The rules that stop some spelling of a family, with those spellings."""
@@ -33,10 +35,12 @@ def uncovered_family(setup: Setup) -> Iterator[Finding]:
     ruleset = load_ruleset(setup)
     covered = written_coverage(ruleset, setup.live_home)
     attempts = {found.family.id: _attempts(found) for found in covered}
+    missed = {}
     for found in covered:
         own = _own_attempts(found.family, attempts, setup)
         if own and (gaps := _answerable(found.gaps, own, setup)):
-            yield _missed(found.family, gaps, own, setup)
+            missed[found.family.id] = _missed(found.family, gaps, own, setup)
+    yield from (_with_advice(finding, missed, setup) for finding in missed.values())
     if home is None:
         return
     covered = with_bypasses(covered, ruleset, setup.release)
@@ -103,12 +107,22 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
         severity,
         "risk",
         f"{family.title}: this rule {verb} {command(stopped.argv)}, but {but}",
-        _advice(closing, f"{_harden(rule.call.path, setup)} --family {family.id} --write"),
+        _rule_to_add(closing[0]) if len(closing) == 1 else "",
         _also_open(others),
         witness=gap.argv,
         fix=rules_editor.add_rules(rule.call.source, format_rules(closing), title) if is_fixable else None,
-        cause="" if is_slip(gap) else "these rules stop one destructive command, and leave others of its kind open",
+        cause=_OTHER_SPELLINGS if is_slip(gap) else _OTHER_COMMANDS,
     )
+
+
+def _with_advice(finding: Finding, missed: dict[str, Finding], setup: Setup) -> Finding:
+    """Text shows one help for a cause, so that help has to close every family that shares it."""
+    harden = _harden(finding.span.path, setup)
+    alike = (family for family, other in missed.items() if other.cause == finding.cause)
+    families = [family for family in alike if _harden(missed[family].span.path, setup) == harden]
+    if finding.help and len(families) == 1:
+        return finding
+    return finding._replace(help=f"run `{harden} --family {','.join(families)} --write`")
 
 
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
@@ -123,13 +137,13 @@ def _harden(path: str, setup: Setup) -> str:
     layer = setup.layer_of(path)
     if layer is None or (setup.is_live and layer.kind != "project"):
         return "codexlint harden"
-    return f"codexlint harden {shlex.quote(layer.folder)}" + (" --as home" if layer.kind == "home" else "")
+    here = setup.invocation.cwd if setup.invocation.is_here else None
+    folder = os.path.relpath(layer.folder, here) if here and layer.kind == "project" else layer.folder
+    return f"codexlint harden {shlex.quote(folder)}" + (" --as home" if layer.kind == "home" else "")
 
 
-def _advice(closing: list[NewRule], harden: str) -> str:
-    if len(closing) != 1:
-        return f"run `{harden}`"
-    pattern, decision, _ = closing[0].suggested
+def _rule_to_add(rule: NewRule) -> str:
+    pattern, decision, _ = rule.suggested
     return f'add `prefix_rule(pattern={starlark_pattern(pattern)}, decision="{decision}")`'
 
 
@@ -173,6 +187,8 @@ def _last_defence(setup: Setup) -> str | None:
         return "only the sandbox limits them"
     if current.approval.value == "untrusted":
         return "only the approval policy stands in their way"
+    from codexlint.analysis.guards import has_working_guard
+
     return "only a hook stands in their way" if has_working_guard(setup) else None
 
 

@@ -15,6 +15,11 @@ from codexlint.syntax.source import EncodingError, ParseError
 from codexlint.wording import counted
 
 _CALL = r"""(?m)\b(?:\w+_rule|host_executable) *\(|^[ \t]*\w+\(\s*(?:[\["']|\w+ *=)"""
+_OTHER_FORMAT = (
+    r'\[\[?[\w.]+\]\]?\s*\n\s*\w+ *=|\{\s*"|(?:rules|allow|deny|permissions|commands):\s*\n'  # TOML, JSON and YAML
+    r"|(?:allow|deny|forbid|forbidden|prompt):? +[a-z]|(?:- +)?Bash\("
+)
+_WORDS = r"[^\W\d] [^\W\d]|[^\W\x00-\x7f]{4}"  # some languages put no space between them
 _DATA = r"""[{\[]|[\w"]+ *=|def """
 
 
@@ -39,7 +44,10 @@ def _as_another_kind_of_file(file: RulesFile) -> list[ParseError]:
     if not source.text.strip("\0 \r\n"):
         advice = "a write to it was cut short: restore it from a backup, or delete it"
         return [ParseError(source.span(), "this file holds only NUL bytes", advice=advice)]
-    if re.match(_DATA, first[1]) or not re.search(r"[^\W\d]+ [^\W\d]", source.text) or "\0" in source.text:
+    if re.match(_OTHER_FORMAT, source.text[first.start(1) :]):
+        advice = 'write each rule as a call, such as `prefix_rule(pattern=["git", "push"], decision="prompt")`'
+        return [ParseError(source.span(*first.span(1)), "this file lists rules in another format", advice=advice)]
+    if re.match(_DATA, first[1]) or not re.search(_WORDS, source.text) or "\0" in source.text:
         return []
     advice = "move instructions for the model to AGENTS.md; a `.rules` file holds only calls such as `prefix_rule(...)`"
     return [ParseError(source.span(*first.span(1)), "this file holds prose and no rules", advice=advice)]

@@ -45,10 +45,22 @@ def _type_advice(found: Mismatch, root: Schema) -> str:
     if node.style == "header" and "boolean" in found.schema.types:
         return f"write {code(f'{path[-1]} = true')} or `false`"
     if node.style == "header" and node.type == "array" and "table" in found.schema.types:
+        if _holds_named_tables(found.schema):
+            return f"give each one a header of its own, {code(f'[{dotted(path)}.NAME]')}, in place of its `name`"
         return f"write {code(f'[{dotted(path)}]')}"
     if node.style == "header" and found.schema.items and "table" in found.schema.items.types:
         return f"write {code(f'[[{dotted(path)}]]')}"
     outer = schema_at(root, path[:-2]) if node.section and len(path) > 2 else None
     if outer and path[-1] in outer.keys:
         return f"move it up, directly below {code(f'[{dotted(path[:-2])}]')}"
-    return "write it as " + _TYPE_WORDS[found.schema.types[0]]
+    parent = schema_at(root, path[:-1]) if node.section and len(path) > 1 else None
+    if parent and _holds_named_tables(parent) and path[-1] in found.schema.keys:
+        return f"name what it belongs to in the header above it: {code(f'[{dotted(path[:-1])}.NAME]')}"
+    wanted = _TYPE_WORDS[found.schema.types[0]]
+    if node.style in ("header", "implied") and len(path) == 1:
+        return f"delete the table, and set {code(dotted(path))} to {wanted} above the first header"
+    return f"write it as {wanted}"
+
+
+def _holds_named_tables(schema: Schema) -> bool:
+    return schema.values is not None and "table" in schema.values.types

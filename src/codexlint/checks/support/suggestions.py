@@ -7,8 +7,10 @@ from codexlint.checks.support.mismatches import complaint
 from codexlint.codex.config.config_file import ConfigFile, refuses
 from codexlint.codex.config.constraints import violations
 from codexlint.codex.config.merge import without
-from codexlint.codex.config.schema import mismatches
+from codexlint.codex.config.schema import mismatches, schema_at
 from codexlint.codex.setup import Setup
+from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.syntax.tree import KeyPath, Node
 from codexlint.wording import code, dotted
 
@@ -17,6 +19,16 @@ _LARGEST_TABLE = 2000  # values around a change, all of which are validated twic
 
 def would_pass(file: ConfigFile, old: KeyPath, new: KeyPath, value: Node, setup: Setup) -> bool:
     return problem_after_move(file, old, new, value, setup) is None
+
+
+def joined_key(file: ConfigFile, path: KeyPath, node: Node, setup: Setup) -> tuple[str, Fix | None] | None:
+    """Advice and a fix for a name that was written with a dot for its underscore, such as `[mcp.servers]`."""
+    parent = schema_at(file.schema, path[:-1]) if path else None
+    for name, member in node.table.items():
+        if parent and (joined := f"{path[-1]}_{name}") in parent.keys:
+            is_valid = would_pass(file, path, (*path[:-1], joined), member, setup)
+            return f"write `{joined}`, as one key", builders.join_keys(file, (*path, name)) if is_valid else None
+    return None
 
 
 def problem_after_move(file: ConfigFile, old: KeyPath, new: KeyPath, value: Node, setup: Setup) -> str | None:

@@ -1,11 +1,14 @@
 """The arguments of one call to a Codex builtin, read so that every bad one is named at its own place."""
 
+import re
+
 from codexlint.syntax.source import Edit, ParseError, Span
 from codexlint.syntax.starlark.calls import Call, Signature
 from codexlint.syntax.starlark.limits import RunError, mention
 from codexlint.syntax.starlark.tree import Node
 from codexlint.syntax.starlark.values import List, Text, Value, describe, type_name
 
+_PLAIN_COMMAND = r"""(["'])[\w./-]+(?: +[\w./:=-]+)*\1"""
 _MISTAKEN_NAMES = {
     **dict.fromkeys(("reason", "description", "message", "comment"), "justification"),
     **dict.fromkeys(("prefix", "command", "args"), "pattern"),
@@ -39,7 +42,12 @@ class Arguments:
         if type_name(value) == kind:
             return value
         advice = "leave it out" if value is None else "write it in square brackets" if kind == "list" else ""
-        self.refuse(self.written(name), f"`{name}` must be a {kind}, not {describe(value)}", advice)
+        span, repair = self.written(name), list[Edit]()
+        if name == "pattern" and isinstance(value, str):
+            advice += ', with each word as one string: `["git", "status"]`'
+            if re.fullmatch(_PLAIN_COMMAND, span.text):
+                repair = [Edit(span, "[" + re.sub(" +", f"{span.text[0]}, {span.text[0]}", span.text) + "]")]
+        self.refuse(span, f"`{name}` must be a {kind}, not {describe(value)}", advice, tuple(repair))
         return None
 
     def place(self, name: str) -> Span:

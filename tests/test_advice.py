@@ -1,0 +1,91 @@
+"""Help that leads to the cure, and files that are named for what they are."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from tests.support import rule
+
+CONFIG, RULES, HOOKS = "~/.codex/config.toml", "~/.codex/rules/default.rules", "~/.codex/hooks.json"
+AGENT = "~/.codex/agents/a.toml"
+FIELDS = 'name = "a"\ndescription = "Looks."\ndeveloper_instructions = "Report only."\n'
+PROVIDER = 'name = "x"\nbase_url = "http://localhost:1/v1"\n'
+
+
+def problems(world):
+    return [found for found in world.findings("--ignore", "hook-untrusted") if found["severity"] != "note"]
+
+
+def guard(matcher):
+    return json.dumps(
+        {"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": "exit"}]}]}}
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "says"),
+    [
+        (CONFIG, "model: gpt-5.5\napproval_policy: never\n", "this is YAML"),
+        (CONFIG, '[\n  {"model": "gpt-5.5"}\n]\n', "this is JSON"),
+        (HOOKS, "[[hooks.Stop]]\nhooks = []\n", "this is TOML"),
+        (HOOKS, "hooks:\n  Stop: []\n", "this is YAML"),
+        (AGENT, "---\nname: a\ndescription: Looks.\n---\nReport only.\n", "this is Markdown"),
+        (RULES, '[[rules]]\npattern = ["git"]\n', "another format"),
+        (RULES, "rules:\n  - pattern: git\n", "another format"),
+        (RULES, "allow git status\ndeny rm -rf\n", "another format"),
+        (RULES, "Bash(git status:*)\n", "another format"),
+        (RULES, "常にテストを実行してください。\n", "prose"),
+    ],
+    ids=ascii,
+)
+def test_a_file_in_another_format_is_one_finding_that_names_it(world, path, text, says):
+    world.write({path: text})
+    (finding,) = problems(world)
+    assert says in finding["message"]
+    assert finding["help"]
+
+
+def test_one_line_with_a_colon_does_not_make_yaml(world):
+    world.write({CONFIG: 'model: "gpt-5.5"\napproval_policy = "never"\n'})
+    assert "YAML" not in problems(world)[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "says", "followed"),
+    [
+        (CONFIG, '[[mcp_servers]]\nname = "n"\nurl = "http://localhost:1"\n', "`[mcp_servers.NAME]`", None),
+        (CONFIG, '[mcp_servers]\nurl = "http://localhost:1"\n', "`[mcp_servers.NAME]`", None),
+        (CONFIG, f"[model.providers.x]\n{PROVIDER}", "`model_providers`", f"[model_providers.x]\n{PROVIDER}"),
+        (CONFIG, '[model]\nname = "gpt-5.5"\n', "set `model` to a string", 'model = "gpt-5.5"\n'),
+        (CONFIG, '[profile.fast]\nmodel = "gpt-5.5"\n', "`NAME.config.toml`", ""),
+        (AGENT, f'{FIELDS}[sandbox]\nmode = "read-only"\n', "delete it", FIELDS),
+        (AGENT, f'{FIELDS}approval_mode = "never"\n', "delete it", FIELDS),
+        (HOOKS, guard(r".*\.env|src/.*"), "`apply_patch`", guard("apply_patch")),
+        (HOOKS, guard("git push.*"), "`Bash`", guard("Bash")),
+        (HOOKS, guard("Bash, Edit"), "join names with `|`", guard("Bash|Edit")),
+        (RULES, 'prefix_rule(pattern="git status")\n', '`["git", "status"]`', rule("allow", "git", "status")),
+    ],
+)
+def test_following_the_help_leaves_nothing_to_report(world, path, text, says, followed):
+    world.write({path: text})
+    (finding,) = problems(world)
+    assert says in finding["help"]
+    world.write({path: '[mcp_servers.n]\nurl = "http://localhost:1"\n' if followed is None else followed})
+    assert problems(world) == []
+
+
+def test_rules_that_miss_other_spellings_are_one_cause_with_one_cure(world):
+    guards = (("git", "push", "--force"), ("git", "reset", "--hard"), ("rm", "-rf"))
+    world.write({RULES: "".join(rule("forbidden", *words) for words in guards)})
+    text = world.run("check").out
+    assert text.count("warning[uncovered-family]") == 1
+    world.run(*shlex.split(re.search(r"help: run `codexlint (.*?)`", text)[1]))
+    assert problems(world) == []
+
+
+def test_a_pattern_written_as_one_string_is_split_into_words(world):
+    world.write({RULES: "prefix_rule(pattern='make  deploy', decision='forbidden')\n"})
+    world.run("--fix")
+    assert world.run("decide", "--format", "json", "--", "make", "deploy").json["decision"] == "forbidden"
