@@ -144,7 +144,7 @@ def test_cursors_marketplace_takes_bare_paths(world):
 
 def test_a_marketplace_where_codex_does_not_look(world):
     world.write({".codex-plugin/marketplace.json": marketplace(), **manifest()})
-    assert reported(world, ".") == [("invalid-marketplace", '"plugins"')]
+    assert reported(world, ".") == [("unread-file", "marketplace.json")]
 
 
 def test_another_tools_plugin_gets_only_notes(world):
@@ -244,3 +244,20 @@ def test_a_sound_server_that_the_user_does_not_get(world, files, says):
     world.write({"~/.codex/config.toml": ENABLED, **below(CACHED, docs), **files})
     (finding,) = world.findings()
     assert says in finding["message"]
+
+
+def test_an_installed_copy_that_is_behind_its_source(world):
+    files = manifest(version="1.0.0") | {"skills/a/SKILL.md": SKILL}
+    world.write(
+        {"~/.codex/config.toml": ENABLED, MARKETPLACE: marketplace(), **below(CACHED, files), **below("kit", files)}
+    )
+    assert world.summary(only="plugin-not-loaded") == []
+    world.write({"kit/skills/a/SKILL.md": f"{SKILL}More."})
+    assert world.summary(only="plugin-not-loaded") == [("plugin-not-loaded", "note", "advice", '"kit@shop"')]
+
+
+def test_config_cannot_add_a_skill_or_borrow_a_curated_name(world):
+    skill = '[[skills.config]]\npath = "{HOME}/a/SKILL.md"\nenabled = true\n'
+    shop = '[marketplaces.openai-curated]\nsource_type = "local"\nsource = "{HOME}/shop"\n'
+    world.write({"~/.codex/config.toml": skill + shop, "~/a/SKILL.md": SKILL})
+    assert [check for check, _ in reported(world)] == ["invalid-marketplace", "skill-config-ignored"]

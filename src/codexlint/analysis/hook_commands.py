@@ -24,7 +24,7 @@ _MOST_SPACES_IN_A_PATH = 4
 
 ProblemKind = Literal[
     "missing", "not-executable", "crlf", "relative", "unset", "unset-argument", "space", "quoted-tilde", "syntax",
-    "not-called", "other-shell", "cmd-variable", "not-environment",
+    "not-called", "other-shell", "cmd-variable", "not-environment", "powershell",
 ]  # fmt: skip
 FailureMode = Literal["denial", "failure", "unknown", "unseen"]
 """How the hook then ends: with exit 2 and a message, with another error, with one of those, or by a later command."""
@@ -103,6 +103,8 @@ class _Resolver:
         if self._is_windows and (problem := _not_powershell(text)):
             return [problem]
         script = powershell.read_script(text) if self._is_windows else read_script(text)
+        if not self._is_windows and text.lstrip().startswith("& "):
+            return [CommandProblem("powershell", "&", ending="unknown")]
         if not script.is_valid:
             is_open = not self._is_windows and has_open_quote(text)
             return [CommandProblem("syntax", text, ending="denial")] if is_open else []

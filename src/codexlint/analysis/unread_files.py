@@ -27,14 +27,15 @@ Impact = Literal["start", "guard", "setting", "leftover"]
 """What is lost: Codex's start, a safety control, a setting, or probably nothing."""
 
 _LOOK_ALIKES = {
-    "config.toml": r"(?:\.?config|configs|codex|settings)\.(?:toml|ya?ml|json|tml|toml\.txt|toml\.toml)",
+    "config.toml": r"(?:\.?config|configs|codex|settings)(?:\.local)?\.(?:toml|ya?ml|json|tml|toml\.txt|toml\.toml)",
     "hooks.json": r"\.?hooks?\.(?:jsonc?|json5|toml|ya?ml|json\.txt|json\.json)",
-    "AGENTS.md": r"agents?\.md(?:\.txt|\.md)?",
+    "AGENTS.md": r"(?:agents?|codex|instructions)\.md(?:\.txt|\.md)?",
     "AGENTS.override.md": r"agents?[._-]overrides?\.md",
     "rules": r"rules?|policy|policies|execpolicy",
     "agents": r"(?:sub-?)?agents?",
+    "skills": r"skills?",
 }
-_FOLDER_CONTENTS = {"rules": (".rules", ".codexpolicy"), "agents": (".toml",)}
+_FOLDER_CONTENTS = {"rules": (".rules", ".codexpolicy"), "agents": (".toml",), "skills": ("",)}
 _WRONG_RULES_NAME = r"(?i).*\.(?:rules|rule|rules\.txt|star|codexpolicy)"
 _PUT_ASIDE = r"(?i)[\\/][._]|(?<![a-z])(?:old|off|disabled|unused|archive|backup|example|template|test)"
 _CODEX_KEYS = ("approval_policy", "sandbox_mode", "mcp_servers", "model_reasoning_effort")
@@ -50,6 +51,7 @@ _NO_IGNORE_FILE = (
 _SKILL_MISSES = {
     "name": ("a skill's file must be called exactly SKILL.md", "rename it"),
     "link": ("it is a symbolic link", LINK_ADVICE),
+    "dangling": ("the link leads nowhere", "correct the link"),
     "depth": (f"it is more than {MAX_DEPTH} folders deep", "move the skill up"),
 }
 
@@ -112,7 +114,7 @@ def _dangling(entry: Entry) -> Iterator[UnreadFile]:
 
 def _in_layer(entry: Entry, layer: Layer, setup: Setup) -> Iterator[UnreadFile]:
     expected = [name for name in _LOOK_ALIKES if layer.kind == "home" or name not in NAMES]
-    if entry.name in _FOLDER_CONTENTS and entry.is_file:
+    if entry.name in ("rules", "agents") and entry.is_file:
         advice = f"move it into a folder called `{entry.name}`"
         yield UnreadFile(entry.path, "start", "is a file, where a folder is expected", advice)
     elif unread := _in_wrong_folder(entry, layer, setup):
@@ -240,7 +242,7 @@ def _in_project(folder: str, setup: Setup) -> Iterator[UnreadFile]:
             yield from _dangling(entry)
         elif entry.name.lower() == ".codex" and not disk.exists(own):
             yield UnreadFile(entry.path, "setting", "the folder must be called `.codex`", "rename it")
-        elif entry.name.lower().startswith("agent"):
+        elif entry.name.lower().startswith("agent") or entry.name == "CODEX.md":
             # Beside the real file, an `agents.md` is another tool's, or a page about agents.
             missing = [name for name in NAMES if not disk.exists(os.path.join(folder, name))]
             if entry.name == "agents.md" and setup.project and folder != setup.project.root:

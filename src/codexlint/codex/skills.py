@@ -20,7 +20,7 @@ MAX_DEPTH = 6
 SWITCHING_LAYERS = ("home", "profile", "overrides")
 """The layers whose `[[skills.config]]` counts."""
 
-Miss = Literal["name", "link", "depth"]
+Miss = Literal["name", "link", "dangling", "depth"]
 
 
 class Root(NamedTuple):
@@ -125,7 +125,20 @@ def find_skills(root: Root, disk: Disk) -> Found:
         is_index = miss == "name" and not disk.head(path).startswith(b"---")
         if miss and not is_index and skill_folders.isdisjoint(ancestors(path)):
             found.unread.append((path, miss))
+    for entry in listing.files:
+        if entry.path in misses or depth(entry) > 1:
+            continue
+        if entry.is_dangling and depth(entry) == 0:
+            found.unread.append((entry.path, "dangling"))
+        elif skill_folders.isdisjoint(ancestors(entry.path)) and _is_named_after_its_skill(entry, disk):
+            found.unread.append((entry.path, "name"))
     return found
+
+
+def _is_named_after_its_skill(entry: Entry, disk: Disk) -> bool:
+    stem, suffix = os.path.splitext(entry.name)
+    start = rb"---\r?\nname: *\W?%s\W" % re.escape(os.fsencode(stem))
+    return suffix == ".md" and bool(re.match(start, disk.head(entry.path)))
 
 
 def _miss(entry: Entry, is_within_reach: bool) -> Miss | None:

@@ -31,6 +31,7 @@ _PROBLEMS: dict[ProblemKind, tuple[str, str]] = {
         "on Windows, hooks run in PowerShell, which stops at {written}",
         "write PowerShell in `commandWindows`",
     ),
+    "powershell": ("only PowerShell starts a command with `&`", "move this to `commandWindows`"),
     "cmd-variable": ("PowerShell does not expand {written}", "write {from_environment}"),
     "not-environment": ("in PowerShell, {variable} is not read from the environment", "write {from_environment}"),
 }

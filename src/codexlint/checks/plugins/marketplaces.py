@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from codexlint.checks.plugins.findings import as_note, dropped
-from codexlint.codex.plugins.markers import CODEX_MANIFEST, CODEX_MARKETPLACE, first_document, is_another_tools
+from codexlint.codex.plugins.markers import CODEX_MANIFEST, CODEX_MARKETPLACE, is_another_tools
 from codexlint.codex.plugins.marketplace import (
     OPENAI_MARKETPLACES,
     Entry,
@@ -24,7 +24,7 @@ from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
 from codexlint.wording import code, short_path
 
-_UNREAD_FOLDERS = ("", ".agents/", ".codex-plugin/", ".codex/plugins/")
+_RESERVED = "this name is reserved, so Codex lists the marketplace only when it comes from OpenAI"
 
 
 @check("invalid-marketplace", "error", has_fix=True)
@@ -37,18 +37,24 @@ def invalid_marketplace(setup: Setup) -> Iterator[Finding]:
             yield from findings
         else:
             yield from map(as_note, findings)
-    yield from _misplaced(setup)
     for name, entry in setup.config.table_at("marketplaces").items():
         if name not in OPENAI_MARKETPLACES and entry.value_at("source_type") != "git":
             yield from filter(None, [_configured(entry, setup)])
+        elif _borrows_a_curated_name(name, entry, setup):
+            yield Finding(entry.place, "warning", "dropped", _RESERVED, "choose another name, here and in its file")
+
+
+def _borrows_a_curated_name(name: str, entry: Node, setup: Setup) -> bool:
+    """The desktop app registers OpenAI's other marketplaces by this very means, and keeps its own below `.tmp`."""
+    is_own = entry.value_at("source_type") == "local" and ".tmp" not in str(entry.value_at("source"))
+    return is_own and "curated" in name and setup.release.has("marketplace_names_reserved")
 
 
 def _refusals(marketplace: Marketplace, setup: Setup) -> Iterator[Finding]:
     yield from dropped(marketplace.errors, "error", "Codex lists none of this marketplace's plugins")
     if has_reserved_name(marketplace, setup.release):
-        message = "this name is reserved, so Codex lists the marketplace only when it comes from OpenAI"
         yield Finding(
-            marketplace.document.root.table["name"].span, "warning", "dropped", message, "choose another name"
+            marketplace.document.root.table["name"].span, "warning", "dropped", _RESERVED, "choose another name"
         )
     for entry in marketplace.entries:
         for finding in dropped(entry.errors, "error", "Codex silently drops this entry"):
@@ -76,16 +82,6 @@ def _uninstallable(listing: Listing, setup: Setup) -> Finding | None:
         return None  # a submodule that is not checked out
     message = f"{problem}, so Codex lists the plugin and cannot install it"
     return Finding(path.span, "error", "dropped", message, advice, cause=message)
-
-
-def _misplaced(setup: Setup) -> Iterator[Finding]:
-    cwd = setup.invocation.cwd
-    if cwd is None or any(one.root == cwd for one in marketplaces(setup)):
-        return
-    document = first_document(cwd, [f"{folder}marketplace.json" for folder in _UNREAD_FOLDERS], setup.disk)
-    if document and (plugins := document.root.get("plugins")) and plugins.get(0, "source"):
-        message = "Codex does not look for a marketplace here, so it lists none of these plugins"
-        yield Finding(plugins.place, "warning", "ignored", message, f"move the file to `{CODEX_MARKETPLACE}`")
 
 
 def _configured(entry: Node, setup: Setup) -> Finding | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.checks.plugins.findings import about, dropped
 from codexlint.codex.config.layers import Layer
+from codexlint.codex.disk import is_within
 from codexlint.codex.plugins.markers import below
 from codexlint.codex.plugins.parts import Plugin
 from codexlint.codex.setup import Setup, derived
@@ -143,6 +144,11 @@ def _config_findings(entry: Node, index: int, layer: Layer, setup: Setup) -> Ite
         advice = "move it to the user's own config.toml" if is_off else "delete it: skills load from `.agents/skills`"
         fix = builders.remove(layer, ("skills", "config", index), still_holds="the skill stays on" if is_off else "")
         yield Finding(place, "warning" if is_off else "note", "ignored", message, advice, fix=fix, cause=message)
+    elif not is_off and path and chosen and _is_out_of_reach(chosen[1], setup):
+        message = "this only switches a skill that Codex has found, and it does not look for skills there"
+        yield Finding(
+            path.span, "warning", "ignored", message, "link its folder into `~/.agents/skills`", cause=message
+        )
     elif is_off and chosen is None:
         message = "an entry needs either `name` or `path`, and not both, so this one turns no skill off"
         yield Finding(place, "warning", "ignored", message, "give one of the two", cause=message)
@@ -155,6 +161,19 @@ def _config_findings(entry: Node, index: int, layer: Layer, setup: Setup) -> Ite
         message = f"a plugin's skill is named with its plugin, so {code(full)} stays on"
         fix = builders.set_value(layer, ("skills", "config", index, "name"), full)
         yield Finding(entry.table["name"].span, "warning", "ignored", message, f"write {code(full)}", fix=fix)
+
+
+def _is_out_of_reach(path: str, setup: Setup) -> bool:
+    """Another project's skills are found when Codex starts there."""
+    if not setup.is_live or not setup.disk.exists(path) or re.search(r"[\\/]\.(?:agents|codex)[\\/]", path):
+        return False
+    is_in_home = is_within(path, setup.disk.real(setup.invocation.codex_home or path))
+    return not is_in_home and _found_paths(setup).isdisjoint((path, os.path.join(path, FILE_NAME)))
+
+
+@derived
+def _found_paths(setup: Setup) -> set[str]:
+    return {setup.disk.real(skill.path) for skill in loaded_skills(setup)}
 
 
 @derived

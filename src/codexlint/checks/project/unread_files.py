@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from codexlint.analysis.unread_files import LINK_ADVICE, Impact, unread_files
+from codexlint.analysis.unread_places import unread_places
 from codexlint.checks.support.findings import refusal
 from codexlint.codex.agents import agent_files
 from codexlint.codex.setup import Setup
@@ -20,7 +21,7 @@ _WEIGHTS: dict[Impact, tuple[Severity, Effect]] = {
 
 @check("unread-file", "warning")
 def unread_file(setup: Setup) -> Iterator[Finding]:
-    for unread in unread_files(setup):
+    for unread in (*unread_files(setup), *unread_places(setup)):
         place, name = Source(unread.path).span(), code(short_path(unread.path, setup))
         if unread.impact == "start":
             yield refusal("config", place, f"{name} {unread.reason}", unread.advice)
