@@ -6,7 +6,7 @@ from functools import cached_property
 from codexlint.analysis.compare.change import Change, paired, towards
 from codexlint.analysis.compare.witnesses import (
     Command,
-    all_spellings,
+    Selection,
     commands_by_path,
     commands_past,
     executable_commands,
@@ -16,8 +16,7 @@ from codexlint.analysis.compare.witnesses import (
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Rules
 from codexlint.codex.release import releases_for
-from codexlint.codex.rules.index import RuleIndex
-from codexlint.codex.rules.notation import Pattern, sample
+from codexlint.codex.rules.notation import sample
 from codexlint.codex.rules.outcome import match_script, strictest
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import STRICTNESS, Decision, Rule
@@ -25,7 +24,6 @@ from codexlint.codex.rules.scripts import can_be_program
 from codexlint.syntax.source import Span
 from codexlint.wording import code, command
 
-_MOST_LOOKED_UP = 200  # changed rules; for more, it is quicker to take all rules than to look for their rivals
 _LOOSEST_FIRST = ("allow", None, "prompt", "forbidden")
 _FATES = {
     "allow": "runs outside the sandbox, unasked",
@@ -36,25 +34,21 @@ _FATES = {
 
 
 class _Side:
-    """One snapshot's rules, or those that have a command in common with some patterns."""
+    """One snapshot's rules. What is built for a file is the file's, so a large one is not prepared for each project."""
 
-    def __init__(self, side: Snapshot, patterns: list[Pattern] | None = None) -> None:
-        if patterns is None:
-            self.rules = side.rules.all
-        else:
-            indexes = [file.index for file in side.rules.files.values()]
-            found = (rule for index in indexes for pattern in patterns for rule in index.overlapping(pattern))
-            self.rules = list({id(rule): rule for rule in found}.values())
+    def __init__(self, side: Snapshot) -> None:
+        self._files = [file for file in side.rules.files.values() if file.rules]
         executables = side.rules.executables.values()
-        self.policy = Policy(self.rules, executables, cwd=side.cwd, user_home=side.user_home, platform=side.platform)
+        surroundings = Policy((), executables, cwd=side.cwd, user_home=side.user_home, platform=side.platform)
+        self.policy = surroundings.with_rules(*(file.matcher for file in self._files))
         self.release = releases_for(side.version, side.platform)[0]
 
     @cached_property
-    def indexes(self) -> dict[Decision, RuleIndex]:
+    def at_least(self) -> dict[Decision, list[Selection]]:
         """For each decision, the rules that are at least as strict."""
         return {
-            decision: RuleIndex(rule for rule in self.rules if STRICTNESS[rule.decision] >= rank)
-            for decision, rank in STRICTNESS.items()
+            decision: [Selection(file.index, some) for file in self._files if (some := file.index.at_least[decision])]
+            for decision in STRICTNESS
         }
 
 
@@ -79,16 +73,13 @@ def _prefix_changes(earlier: Snapshot, later: Snapshot) -> Iterator[Change]:
         for name, was, now in paired(old.executables, new.executables)
         if (was and set(was.paths)) != (now and set(now.paths))
     ]
-    patterns = [all_spellings(rule, later.platform) for rule in (*removed, *added)]
-    patterns += [((name, *(was.paths if was else ()), *(now.paths if now else ())),) for name, was, now in entries]
-    if not patterns:
+    if not (removed or added or entries):
         return
-    wanted = patterns if len(patterns) <= _MOST_LOOKED_UP else None
-    before, after = _Side(earlier, wanted), _Side(later, wanted)
+    before, after = _Side(earlier), _Side(later)
     changes: list[Change] = []
     for rule in added:
         changes += _first_change(
-            commands_by_path(rule, before.indexes["prompt"], later.platform), rule.pattern_span, before, after
+            commands_by_path(rule, before.at_least["prompt"], later.platform), rule.pattern_span, before, after
         )
         changes += _first_change(_own_commands(rule, after, before), rule.pattern_span, before, after)
     for rule in removed:
@@ -96,7 +87,7 @@ def _prefix_changes(earlier: Snapshot, later: Snapshot) -> Iterator[Change]:
     for name, was, now in entries:
         entry = now or was
         assert entry
-        commands = executable_commands(name, was, now, before.indexes["allow"])
+        commands = executable_commands(name, was, now, before.at_least["allow"])
         found = _first_change(commands, entry.span, before, after)
         changes += (change._replace(is_grave=change.direction == "looser") for change in found)
     distinct: dict[object, Change] = {}
@@ -121,8 +112,8 @@ def _only_in(one: Rules, other: Rules) -> list[Rule]:
 
 def _own_commands(rule: Rule, having: _Side, lacking: _Side) -> Iterator[Command | None]:
     """The commands for which a rule makes the difference between a side that has it and one that does not."""
-    rivals = [lacking.indexes[rule.decision]]
-    return commands_past(rule, [*rivals, having.indexes["prompt"]] if rule.decision == "allow" else rivals)
+    rivals = lacking.at_least[rule.decision]
+    return commands_past(rule, [*rivals, *having.at_least["prompt"]] if rule.decision == "allow" else rivals)
 
 
 def _first_change(commands: Iterable[Command | None], place: Span, before: _Side, after: _Side) -> list[Change]:
@@ -174,7 +165,7 @@ def _release_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """Releases split scripts differently, and no rule sees the commands of a script that is not split."""
     side = _Side(after)
     releases = releases_for(before.version, before.platform)[0], side.release
-    for rule in side.rules:
+    for rule in after.rules.all:
         for script, argv in scripts_for(sample(rule.pattern)) if rule.decision != "allow" else ():
             old, new = (strictest(match_script(script, side.policy, release)[0]) for release in releases)
             if old != new:

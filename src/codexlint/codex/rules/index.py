@@ -1,11 +1,11 @@
 """Which rules accept which tokens: for questions about whole patterns, which one argv cannot answer."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from codexlint.codex.rules.notation import Pattern
 from codexlint.codex.rules.policy import fold
-from codexlint.codex.rules.rule import STRICTNESS, Rule
+from codexlint.codex.rules.rule import STRICTNESS, Decision, Rule
 
 Numbers = frozenset[int]
 """Some of an index's rules, by their place in it."""
@@ -28,6 +28,15 @@ class RuleIndex:
         self.accepting = lru_cache(_REMEMBERED)(self._accepting)
         self.ending = lru_cache(_REMEMBERED)(self._ending)
 
+    @cached_property
+    def at_least(self) -> dict[Decision, Numbers]:
+        """For each decision, the rules that are at least as strict."""
+        ranks = [STRICTNESS[rule.decision] for rule in self.rules]
+        return {
+            decision: frozenset(number for number, rank in enumerate(ranks) if rank >= least)
+            for decision, least in STRICTNESS.items()
+        }
+
     def covering(self, pattern: Pattern) -> Iterator[list[Rule]]:
         """The rules that match every command that `pattern` does: a list for each length, strictest first."""
         among = self.all
@@ -36,9 +45,9 @@ class RuleIndex:
                 among = self.accepting(among, position, token)
             yield self.ending(among, position)
 
-    def overlapping(self, pattern: Pattern) -> Iterator[Rule]:
+    def overlapping(self, pattern: Pattern, among: Numbers | None = None) -> Iterator[Rule]:
         """The rules that match some command that `pattern` does."""
-        among = self.all
+        among = self.all if among is None else among
         for position, tokens in enumerate(pattern):
             each = [self.accepting(among, position, token) for token in tokens]
             among = each[0].union(*each[1:]) if len(each) > 1 else each[0]
