@@ -56,13 +56,20 @@ def rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     old, new = before.rules, after.rules
     if new.refused and not old.refused:
         message = "Codex refuses this rules file, and with it drops every rule of every layer"
-        lost = (change.witness for change in _prefix_changes(before, after) if change.direction == "looser")
-        yield Change("looser", message, new.refused, next(lost, None), kind="refused", is_loss=True, is_grave=True)
+        witness = next(_no_longer_guarded(before, after), None)
+        yield Change("looser", message, new.refused, witness, kind="refused", is_loss=True, is_grave=True)
         return
     yield from _prefix_changes(before, after)
     yield from _host_changes(old, new)
     if (before.version, before.platform) != (after.version, after.platform):
         yield from _release_changes(before, after)
+
+
+def _no_longer_guarded(earlier: Snapshot, later: Snapshot) -> Iterator[Command | None]:
+    before, after = _Side(earlier), _Side(later)
+    for rule in (rule for rule in _only_in(earlier.rules, later.rules) if rule.decision != "allow"):
+        changes = _first_change(_own_commands(rule, before, after), rule.pattern_span, before, after)
+        yield from (change.witness for change in changes if change.direction == "looser")
 
 
 def _prefix_changes(earlier: Snapshot, later: Snapshot) -> Iterator[Change]:
