@@ -187,6 +187,14 @@ def test_never(world, text):
     assert world.read(CONFIG) == text
 
 
+def test_a_plugin_with_two_entries_is_not_renamed_back_and_forth(world):
+    entries = [{"name": name, "source": "./p"} for name in "ab"]
+    world.write({".agents/plugins/marketplace.json": json.dumps({"name": "m", "plugins": entries})})
+    world.write({"p/.codex-plugin/plugin.json": '{"name": "a"}'})
+    assert [found["fix"] for found in world.findings(".", "--fix", "--unsafe-fixes", only="plugin-dropped")] == [None]
+    assert world.read("p/.codex-plugin/plugin.json") == '{"name": "a"}'
+
+
 def test_fix_says_why_it_left_an_evident_fix(world):
     world.write({CONFIG: 'sandbox-mode = "danger-full-access"\n'})
     assert "config.toml:1: it needs --unsafe-fixes, since then the sandbox is off" in world.run("check", "--fix").err

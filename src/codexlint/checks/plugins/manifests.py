@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from codexlint.checks.plugins.findings import about, dropped
@@ -25,12 +26,14 @@ def plugin_dropped(setup: Setup) -> Iterator[Finding]:
     for request in requested_plugins(setup):
         if request.manifest:
             yield from dropped(request.manifest.errors, "error", "Codex silently drops this whole plugin")
+    entries = Counter(plugin.folder for plugin in shipped_plugins(setup))
     for plugin in shipped_plugins(setup):
         yield from about(plugin, dropped(plugin.manifest.errors, "error", _REFUSED))
-        yield from about(plugin, filter(None, (_other_name(plugin), _bad_version(plugin), _link(plugin, setup))))
+        other_name = _other_name(plugin, is_listed_once=entries[plugin.folder] == 1)
+        yield from about(plugin, filter(None, (other_name, _bad_version(plugin), _link(plugin, setup))))
 
 
-def _other_name(plugin: Plugin) -> Finding | None:
+def _other_name(plugin: Plugin, *, is_listed_once: bool) -> Finding | None:
     manifest, listed = plugin.manifest, plugin.entry.get("name")
     if plugin.entry is manifest.root or listed is None or manifest.errors:
         return None
@@ -43,7 +46,8 @@ def _other_name(plugin: Plugin) -> Finding | None:
         return Finding(listed.span, "error", "dropped", message, f"put {code(listed.value)} as `name` in its manifest")
     message = f"the marketplace calls this plugin {code(listed.value)}, so {_REFUSED}"
     finding = Finding(name.span, "error", "dropped", message, "use one name in both files")
-    return finding._replace(related=related(listed, "listed here"), fix=at_node.replace(name, listed.value))
+    fix = at_node.replace(name, listed.value) if is_listed_once else None  # it would break another entry
+    return finding._replace(related=related(listed, "listed here"), fix=fix)
 
 
 def _bad_version(plugin: Plugin) -> Finding | None:
