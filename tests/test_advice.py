@@ -65,6 +65,8 @@ def test_one_line_with_a_colon_does_not_make_yaml(world):
         (HOOKS, guard(r".*\.env|src/.*"), "`apply_patch`", guard("apply_patch")),
         (HOOKS, guard("git push.*"), "`Bash`", guard("Bash")),
         (HOOKS, guard("Bash, Edit"), "join names with `|`", guard("Bash|Edit")),
+        (HOOKS, '{"hooks": {"Stop": ["stop.py"]}}', '`{"hooks": [{"type": "command"', guard("Bash")),
+        (CONFIG, '[hooks]\nStop = "stop.py"\n', '`[{hooks = [{type = "command"', ""),
         (RULES, 'prefix_rule(pattern="git status")\n', '`["git", "status"]`', rule("allow", "git", "status")),
     ],
 )
@@ -89,3 +91,15 @@ def test_a_pattern_written_as_one_string_is_split_into_words(world):
     world.write({RULES: "prefix_rule(pattern='make  deploy', decision='forbidden')\n"})
     world.run("--fix")
     assert world.run("decide", "--format", "json", "--", "make", "deploy").json["decision"] == "forbidden"
+
+
+def test_faults_in_one_file_with_one_cure_are_shown_once(world):
+    world.write({HOOKS: json.dumps({"hooks": {event: ["a.py"] for event in ("PreToolUse", "PostToolUse", "Stop")}})})
+    assert len(problems(world)) == 3
+    assert world.run("check").out.count("[invalid-value]") == 1
+
+
+def test_a_handler_outside_its_list_keeps_its_tool(world):
+    world.write({HOOKS: '{"hooks": {"PreToolUse": [{"tool": "Bash", "command": "exit"}]}}'})
+    world.run("--fix", "--unsafe-fixes")
+    assert json.loads(world.read(HOOKS)) == json.loads(guard("Bash"))

@@ -20,11 +20,21 @@ class Cause(NamedTuple):
 
 
 def fold(findings: Iterable[Finding]) -> list[Cause]:
-    """Findings, worst first, by the cause that their check names, or else by what they say."""
-    causes: dict[object, list[Finding]] = {}
+    """Findings, worst first, by the cause that their check names, or else by what they say or what cures them."""
+    alike: dict[object, list[Finding]] = {}
     for finding in findings:
-        causes.setdefault((finding.check, finding.cause or (finding.severity, finding.message)), []).append(finding)
+        alike.setdefault((finding.check, finding.cause or (finding.severity, finding.message)), []).append(finding)
+    causes: dict[object, list[Finding]] = {}
+    for key, group in alike.items():
+        causes.setdefault(_cure(group[0]) or key, []).extend(group)
     return list(map(Cause, causes.values()))
+
+
+def _cure(finding: Finding) -> tuple[str, ...] | None:
+    """Faults of one kind in one file, with one way out, are one mistake. Each risk is a decision of its own."""
+    if finding.cause or not finding.help or finding.effect == "risk":
+        return None
+    return finding.check, finding.severity, finding.effect, finding.span.path, finding.help
 
 
 def count_causes(findings: Iterable[Finding]) -> Counter[Severity]:

@@ -129,7 +129,7 @@ def _rewrite(key: Unknown) -> Fix | None:
     group = file.root.get(*path[:-1])
     if key.hook_level == "group" and key.name == "command" and group and "hooks" not in group.table:
         handler = {"type": "command", **group.plain()}
-        outer = {"matcher": handler.pop("matcher")} if "matcher" in handler else {}
+        outer = {name: handler.pop(name) for name in ("matcher", "tool", "tool_name") if name in handler}
         fix = builders.set_value(file, path[:-1], {**outer, "hooks": [handler]})
         return fix._replace(title="Put the handler in a `hooks` list") if fix else None
     return None

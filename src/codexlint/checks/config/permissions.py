@@ -95,7 +95,7 @@ def _chain(selector: Node, setup: Setup) -> Iterator[Finding]:
     if base and base.get("extends"):
         yield refusal("config", place, "these profiles extend each other in a circle", "end with a built-in profile")
     elif base is None and name not in BUILT_IN_PROFILES:
-        advice = f"define it under `[permissions]`, or use {one_of(BUILT_IN_PROFILES)}"
+        advice = f'add a `[permissions.NAME]` table with `extends = ":workspace"`, or use {one_of(BUILT_IN_PROFILES)}'
         finding = refusal("config", place, f"there is no permission profile {code(name)}", advice)
         yield finding if name.startswith(":") else unless_home_supplies(finding, setup)
     elif name == ":danger-full-access" and profiles:

@@ -40,6 +40,8 @@ def broad_writable_root(setup: Setup) -> Iterator[Finding]:
             leads = f"leads to {code(short_path(rule.path, setup))}, which " * (rule.path != rule.written)
             message = f"{code(short_path(rule.written, setup))} {leads}{exposure}"
             advice = "name only the folders that commands must write to"
+            if rule.node.string in (".", "./"):
+                advice = "delete it: a relative path starts at this file's folder, and the project is writable anyway"
             yield Finding(rule.node.place, "error", "risk", message, advice, fix=_close(rule.node, setup))
 
 

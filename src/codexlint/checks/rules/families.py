@@ -122,7 +122,8 @@ def _with_advice(finding: Finding, missed: dict[str, Finding], setup: Setup) -> 
     families = [family for family in alike if _harden(missed[family].span.path, setup) == harden]
     if finding.help and len(families) == 1:
         return finding
-    return finding._replace(help=f"run `{harden} --family {','.join(families)} --write`")
+    options = f"--family {','.join(families)} --write"
+    return finding._replace(help=f"run {_harden(finding.span.path, setup, options)}")
 
 
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
@@ -132,14 +133,16 @@ def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]
     return closing_rules(found for found in covered if found.family.id == family.id)
 
 
-def _harden(path: str, setup: Setup) -> str:
-    """The command that writes rules beside a file."""
+def _harden(path: str, setup: Setup, options: str = "--write") -> str:
+    """The command that writes rules beside a file, with no path of this machine where one in the tree will do."""
     layer = setup.layer_of(path)
     if layer is None or (setup.is_live and layer.kind != "project"):
-        return "codexlint harden"
+        return f"`codexlint harden {options}`"
     here = setup.invocation.cwd if setup.invocation.is_here else None
-    folder = os.path.relpath(layer.folder, here) if here and layer.kind == "project" else layer.folder
-    return f"codexlint harden {shlex.quote(folder)}" + (" --as home" if layer.kind == "home" else "")
+    base = here or setup.disk.repository(layer.folder)
+    folder = shlex.quote(os.path.relpath(layer.folder, base).replace(os.sep, "/") if base else layer.folder)
+    where = " in the repository's root" if base and not here else ""
+    return f"`codexlint harden {folder} {'--as home ' * (layer.kind == 'home')}{options}`{where}"
 
 
 def _rule_to_add(rule: NewRule) -> str:
@@ -170,7 +173,7 @@ def _untried(untried: list[Coverage], place: Span, setup: Setup, is_all: bool) -
     message = f"no rule covers {counted(len(untried), 'kind')} of destructive command: {defence}"
     titles = () if is_all else ("; ".join(found.family.title for found in untried),)
     home = setup.layer("home")
-    advice = f"`{_harden(home.path if home else place.path, setup)} --write` adds rules for them"
+    advice = f"{_harden(home.path if home else place.path, setup)} adds rules for them"
     return Finding(place, severity, "risk", message, advice, titles, witness=None if severity == "note" else gap.argv)
 
 

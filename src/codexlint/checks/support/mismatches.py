@@ -1,5 +1,7 @@
 """The words for a value that does not fit its schema."""
 
+import re
+
 from codexlint.codex.config.schema import Mismatch, Schema, schema_at
 from codexlint.wording import code, dotted, listing, one_of, written
 
@@ -12,6 +14,10 @@ _TYPE_WORDS = {
     "table": "a table",
     "null": "null",
 }
+_HANDLER = '{"type": "command", "command": "..."}'
+# An event's groups, one group, and one handler, by the length of the path.
+_HOOK_SHAPES = {2: f'[{{"hooks": [{_HANDLER}]}}]', 3: f'{{"hooks": [{_HANDLER}]}}', 5: _HANDLER}
+_JSON_KEY, _TOML_KEY = r'"(\w+)":', r"\1 ="
 
 
 def complaint(found: Mismatch, root: Schema) -> tuple[str, str]:
@@ -37,7 +43,8 @@ def _name(found: Mismatch) -> str:
     if not found.path:
         return "the file"
     is_hook_field = found.path[0] == "hooks" and isinstance(found.path[-1], str)
-    return code(dotted(found.path[-1:] if is_hook_field else found.path))
+    name = code(dotted(found.path[-1:] if is_hook_field else found.path))
+    return f"an item of {name}" if isinstance(found.path[-1], int) and found.kind == "type" else name
 
 
 def _type_advice(found: Mismatch, root: Schema) -> str:
@@ -50,6 +57,9 @@ def _type_advice(found: Mismatch, root: Schema) -> str:
         return f"write {code(f'[{dotted(path)}]')}"
     if node.style == "header" and found.schema.items and "table" in found.schema.items.types:
         return f"write {code(f'[[{dotted(path)}]]')}"
+    if path[:1] == ("hooks",) and path[1:2] != ("state",) and (shape := _HOOK_SHAPES.get(len(path))):
+        is_json = node.span.path.endswith(".json")
+        return f"write it as `{shape if is_json else re.sub(_JSON_KEY, _TOML_KEY, shape)}`"
     outer = schema_at(root, path[:-2]) if node.section and len(path) > 2 else None
     if outer and path[-1] in outer.keys:
         return f"move it up, directly below {code(f'[{dotted(path[:-2])}]')}"
