@@ -161,6 +161,6 @@ def _value(text: str) -> object:
 def _as_toml(settings: dict[str, Any]) -> str:
     if not settings:
         return ""
-    import tomlkit
+    import tomli_w
 
-    return re.sub("[\ud800-\udfff]", "\ufffd", tomlkit.dumps(settings))  # bytes that were not UTF-8
+    return re.sub("[\ud800-\udfff]", "\ufffd", tomli_w.dumps(settings))  # bytes that were not UTF-8

@@ -1,1 +1,1 @@
-"""From paths to findings: what to check, running the checks, silencing, baselines and fixes."""
+"""From paths to findings: what to check, running the checks, suppression, baselines and fixes."""

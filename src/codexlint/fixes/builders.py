@@ -150,12 +150,12 @@ def move_to_file(file: File, path: KeyPath, new_path: str, title: str) -> Fix | 
 
 
 def json_to_toml(source: Source) -> Fix | None:
-    import tomlkit
+    import tomli_w
 
     document = parse_json(Source(source.path, source.text.removeprefix(BOM)))
     if document.errors or any(node.type == "null" or node.repeats for _, node in document.root.walk()):
         return None
-    edit = Edit(source.span(0, len(source.text)), tomlkit.dumps(document.root.plain()).replace("\n", source.newline))
+    edit = Edit(source.span(0, len(source.text)), tomli_w.dumps(document.root.plain()).replace("\n", source.newline))
     return from_edits("Convert it to TOML", [edit], Intent(source.path, "toml", "repair"))
 
 
