@@ -25,10 +25,15 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+@lru_cache(maxsize=4096)
+def _parent(path: str) -> str:
+    return os.path.dirname(path)
+
+
 def ancestors(folder: str) -> list[str]:
     """A folder and all above it, nearest first."""
     found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
+    while (parent := _parent(found[-1])) != found[-1]:
         found.append(parent)
     return found
 

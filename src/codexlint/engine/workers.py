@@ -1,5 +1,6 @@
 """Spread a large run over every core. Plain pipes carry the results: a process pool would need /dev/shm."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -50,6 +51,7 @@ def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator
 
 def _serve(work: Callable[[Job], Outcome], jobs: Sequence[Job], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to report
+    gc.freeze()  # or the collector would copy each page that a fork shares with the parent
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for job in jobs:
         try:

@@ -14,7 +14,7 @@ from codexlint.redaction.ranges import Range, blanked, shifted
 from codexlint.redaction.settings import is_secret, is_shown
 from codexlint.redaction.words import hidden_in, named_in, unplain_in
 from codexlint.syntax.json import parse_json
-from codexlint.syntax.source import Edit, Source, Span, per_source, whole_lines
+from codexlint.syntax.source import Edit, Portable, Source, Span, per_source, whole_lines
 from codexlint.syntax.toml import parse_toml
 
 _PARSERS = {".toml": parse_toml, ".json": parse_json}
@@ -56,23 +56,31 @@ def reveals_secret(edits: Iterable[Edit]) -> bool:
     return any(hidden_in(new) or hide(new) != new or any(piece in new for piece in taken) for _, new in edits)
 
 
-class _FileSecrets:
+class _Places(Portable):
+    """What a file's syntax, and the names in it, say about its text."""
+
     def __init__(self, source: Source) -> None:
-        self._text = source.text
-        self._shown: list[Range] = []
-        named = list(named_in(source.text))
+        self.shown: list[Range] = []
+        self.named = list(named_in(source.text))
+        self.tokens = find_tokens(source.text)
         parse = _PARSERS.get(os.path.splitext(source.path)[1])
         for path, node in parse(source).root.walk() if parse else ():
-            self._shown += [(key.start, key.end) for key in (node.key, *(node.mentions or ())) if key]
+            self.shown += [(key.start, key.end) for key in (node.key, *(node.mentions or ())) if key]
             if isinstance(node.value, dict | list):
                 continue
             if is_secret(path, node.value):
-                named.append(_within_quotes(node.span))
+                self.named.append(_within_quotes(node.span))
             elif is_shown(path, node.value):
-                self._shown.append(_within_quotes(node.span))
+                self.shown.append(_within_quotes(node.span))
+
+
+class _FileSecrets:
+    def __init__(self, text: str, places: _Places) -> None:
+        self._text = text
+        self._shown = places.shown
         self._is_shown = self._marks(self._shown)
-        named = list(self._outside_shown(named))
-        self._is_hidden = self._marks([*named, *find_tokens(source.text)])
+        named = list(self._outside_shown(places.named))
+        self._is_hidden = self._marks([*named, *places.tokens])
         self.named = self._known(named)
 
     @cached_property
@@ -103,8 +111,13 @@ class _FileSecrets:
 
 
 @per_source
+def _places_in(source: Source) -> _Places:
+    return _Places(source)
+
+
+@per_source
 def _secrets_of(source: Source) -> _FileSecrets:
-    return _FileSecrets(source)
+    return _FileSecrets(source.text, _places_in(source))
 
 
 @per_source

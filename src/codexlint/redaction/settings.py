@@ -1,6 +1,7 @@
 """What a setting's key path says about its value."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from codexlint.redaction.patterns import find_tokens, is_reference, is_secret_name
@@ -53,10 +54,12 @@ def _names(path: KeyPath) -> list[str]:
     return [step for step in path if isinstance(step, str)]
 
 
+@lru_cache(maxsize=1024)
 def _is_under_secret_name(path: KeyPath) -> bool:
     return bool(names := _names(path)) and is_secret_name(names[-1]) and not _is_exempt_from_names(path)
 
 
+@lru_cache(maxsize=1024)
 def _is_exempt_from_names(path: KeyPath) -> bool:
     """Where a key that sounds secret holds a word of a pattern, a variable's name, or a level of access."""
     names = _names(path)
@@ -68,6 +71,7 @@ def _is_in_free_table(path: KeyPath) -> bool:
     return any(re.fullmatch(_FREE_TABLE, name) for name in _names(path)[:-1])
 
 
+@lru_cache(maxsize=1024)
 def _is_harmless_key(path: KeyPath) -> bool:
     names = _names(path)
     return bool(names and re.fullmatch(_HARMLESS_KEY, names[-1])) and not _is_in_free_table(path)

@@ -50,11 +50,11 @@ def _value(
         key = Span(source, *inner.span())
         name = str(_scalar(key, errors))
         member = _value(source, next(tokens), tokens, depth + 1, errors)
-        member.key, member.entry = key, key._replace(end=member.span.end)
+        member.key, member.entry = key, Span(source, key.start, member.span.end)
         if node.value.setdefault(name, member) is not member:
             node.repeats = node.repeats or []
             node.repeats.append((name, member))
-    node.span = span._replace(end=inner.end())
+    node.span = Span(source, span.start, inner.end())
     return node
 
 

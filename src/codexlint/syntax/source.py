@@ -24,6 +24,10 @@ def trim(text: str) -> str:
     return text.strip(_WHITE_SPACE)
 
 
+class Portable:
+    """What is `per_source`, small, and needed by reports. It comes back from a worker with its source."""
+
+
 class Source:
     """One version of one file, exactly as saved: a BOM and CRLF stay in `text`.
 
@@ -36,8 +40,8 @@ class Source:
         self.derived: dict[object, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """Findings come back from workers with their sources, and need nothing that was derived from those."""
-        return {"path": self.path, "text": self.text, "derived": {}}
+        derived = {key: value for key, value in self.derived.items() if isinstance(value, Portable)}
+        return {"path": self.path, "text": self.text, "derived": derived}
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
@@ -54,7 +58,7 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line. Editors do not show a BOM, so line 1 starts after it."""
-        return [int(self.text.startswith(BOM)), *(end.end() for end in _LINE_END.finditer(self.text))]
+        return [int(self.text.startswith(BOM)), *map(re.Match.end, _LINE_END.finditer(self.text))]
 
     @property
     def newline(self) -> str:
@@ -95,7 +99,7 @@ def per_source(
     @wraps(compute)
     def cached(owner: _Owner, /, *arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Value:
         derived = (owner if isinstance(owner, Source) else owner.source).derived
-        key = (compute, owner, arguments, *options.items())
+        key = (cached, owner, arguments, *options.items())
         if key not in derived:
             derived[key] = compute(owner, *arguments, **options)
         value: _Value = derived[key]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from codexlint.analysis.compare.change import Change, towards
+from codexlint.analysis.compare.change import Change, paired, towards
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import InForce
 from codexlint.codex.config.access import ACCESSES
@@ -74,6 +74,8 @@ def _network(old: InForce, new: InForce) -> Iterator[Change]:
 
 def _paths(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     old_mode, new_mode = before.sandbox.mode, after.sandbox.mode
+    if all(old and new and old.value == new.value for _, old, new in paired(before.sandbox.paths, after.sandbox.paths)):
+        return
     seen = set()
     for path in sorted({*before.sandbox.paths, *after.sandbox.paths}):
         old, new = _access_at(path, before), _access_at(path, after)

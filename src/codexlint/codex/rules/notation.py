@@ -8,6 +8,7 @@ Pattern = tuple[tuple[str, ...], ...]
 HOME_PREFIX = r"^(~|\$HOME|\$\{HOME\})(?=[/\\]|$)"
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _WIDTH = 120
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def parse_pattern(line: str) -> Pattern:
@@ -69,7 +70,7 @@ def common_command(one: Pattern, other: Pattern) -> tuple[str, ...]:
 
 def starlark(value: str | Sequence[object]) -> str:
     """A string, or a list of them. JSON's escapes mean the same in Starlark."""
-    return json.dumps(value, ensure_ascii=False)
+    return _JSON.encode(value)
 
 
 def starlark_pattern(pattern: Pattern) -> str:
