@@ -12,13 +12,13 @@
       # Layers, shared skills, plugins and marketplaces, also under the names that chezmoi and stow give them.
       ([a-z]+_)*(\.|dot[-_])(codex|agents|(codex|claude|cursor)-plugin)(/|$)
       # A copy of a home, or a plugin, may be in a folder of any name.
-    | skills/ | hooks/[^/]+\.(sh|py|ps1)$
+    | codex/ | skills/ | hooks/[^/]+\.(sh|py|ps1)$
     | agents/[^/]+\.(toml|yaml)$
     | ([a-z]+_)*(
         AGENTS(\.override)?\.md | SKILL\.md
-      | ([^/]+\.)?config\.toml | (requirements|codexlint)\.toml | codexlint\.lock
+      | ([^/]+[._-])?config([._-]codex)?\.toml | (requirements|codexlint)\.toml | codexlint\.lock
       | (hooks|plugin|marketplace|auth|\.mcp|\.app)\.json | [^/]+\.rules
-      )(\.tmpl)?$
+      )(\.(tmpl|tpl|j2|jinja2?|tera|erb|template|in))?$
     )
   types: [] # links too: Codex skips some of them
 

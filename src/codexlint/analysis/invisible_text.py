@@ -1,5 +1,6 @@
 """Characters that a model reads and a reviewer does not see."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.codex.agents import agent_files
+from codexlint.codex.disk import is_within
 from codexlint.codex.instructions import instructions
 from codexlint.codex.setup import Setup
 from codexlint.syntax.source import BOM, ParseError, Source, Span
@@ -53,7 +55,7 @@ class InvisibleText(NamedTuple):
 
 def hidden_in_prose(setup: Setup) -> Iterator[InvisibleText]:
     """In all the instructions, skills and settings that the model reads."""
-    for source in markdown_files(setup):
+    for source in (*markdown_files(setup), *_skill_references(setup)):
         yield from invisible_text(source.span(0, len(source.text)))
     tables = [*(layer.settings for layer in setup.layers), *(file.root for file in agent_files(setup))]
     tables += [role for layer in setup.layers for role in layer.settings.table_at("agents").values()]
@@ -68,6 +70,19 @@ def markdown_files(setup: Setup) -> Iterator[Source]:
     return (
         source for source in (*sources, _base_instructions(setup), *skills) if source and setup.in_scope(source.path)
     )
+
+
+def _skill_references(setup: Setup) -> Iterator[Source]:
+    """The pages beside a repository's SKILL.md, or one folder down, which it sends the model to read."""
+    disk = setup.disk
+    skills = [file.path for found in checked_skills(setup) for file in found.files] if setup.boundary else []
+    for path in (skill for skill in skills if is_within(skill, setup.boundary or "")):
+        beside = disk.entries(os.path.dirname(path))
+        below = (entry for one in beside if one.is_folder and not one.is_link for entry in disk.entries(one.path))
+        for page in (*beside, *below):
+            is_page = page.name.endswith(".md") and page.name != "SKILL.md" and not setup.is_foreign(page.path)
+            if is_page and not (text := disk.text(page.path)).isascii() and re.search(_INVISIBLE, text):
+                yield disk.read(page.path, lossy=True) or Source(page.path)
 
 
 def _base_instructions(setup: Setup) -> Source | None:

@@ -58,7 +58,7 @@ def holds_a_home(folder: str, names: Collection[str], disk: Disk, *, was_named: 
         return True
     if "config.toml" not in names:
         return False
-    config = _config(folder, disk)
+    config = config_in(folder, disk)
     keys = (*_CODEX_KEYS, *_COMMON_KEYS) if was_named or "codex" in name else _CODEX_KEYS
     is_trust_list = any(entry.get("trust_level") for entry in config.table_at("projects").values())
     return is_trust_list or any(key in config.table and (key != "model" or config.table[key].string) for key in keys)
@@ -90,7 +90,7 @@ def is_among_dotfiles(folder: str, disk: Disk) -> bool:
 def has_home_contents(folder: str, disk: Disk) -> bool:
     """Whether a `.codex` holds what Codex writes into a home, or two things that make sense only in one."""
     names = {entry.name for entry in disk.entries(folder)}
-    config = _config(folder, disk)
+    config = config_in(folder, disk)
     if not names.isdisjoint(_STATE_FILES) or any(config.get(*path) for path in _STATE_TABLES):
         return True
     signs = (
@@ -119,7 +119,7 @@ def _has_rules(folder: str, disk: Disk) -> bool:
     return any("prefix_rule" in text or not text.strip() for text in texts)
 
 
-def _config(folder: str, disk: Disk) -> Node:
+def config_in(folder: str, disk: Disk) -> Node:
     """It may be no file of Codex's, so one that is too large to be is not even reported."""
     path = os.path.join(folder, "config.toml")
     document = disk.document(path, parse_toml) if disk.is_file(path) and disk.size(path) <= MAX_FILE_BYTES else None

@@ -26,6 +26,7 @@ from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED
 from codexlint.settings import Settings
 
+_GRANTS = ("project-weakens", "project-runs-code")
 _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it saves
 
 
@@ -104,6 +105,7 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     kept, suppressed = suppressor.partition(found + _changes(earlier, setups, options, crashes))
     is_shown = partial(_is_shown, target=target, options=options)
     old = Suppressor(earlier, options).partition(old)[0] if earlier else []
+    old += _covered_by_comparison(kept) if earlier and options.wants(LOOSENED) else []
     new, known = _new_and_known(list(filter(is_shown, kept)), old)
 
     files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
@@ -165,6 +167,13 @@ def _changes(earlier: list[Setup], setups: list[Setup], options: Options, crashe
     return [*looser, *(finding._replace(notes=("in the base",)) for finding in unchecked_findings(unread))]
 
 
+def _covered_by_comparison(findings: list[Finding]) -> list[Finding]:
+    """A grant that `loosened` reports too, and a gap beside a new rule: it was there before, or it is `loosened`."""
+    looser = {one.span for one in findings if one.check == LOOSENED}
+    repeated = [one for one in findings if one.check in _GRANTS and one.span in looser and one.severity != "error"]
+    return [*repeated, *(one for one in findings if one.check == "uncovered-family")]
+
+
 def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[list[Finding], list[Finding]]:
     if not earlier:
         return findings, []
@@ -172,7 +181,7 @@ def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[lis
     def identity(finding: Finding) -> object:
         message = re.sub(r"\d+", "", finding.message)  # line numbers and counts move
         folder = os.path.dirname(finding.span.path)  # and files are renamed
-        return finding.check, finding.severity, folder, tuple(finding.span.text.split()), message
+        return finding.check, finding.severity, folder, re.sub(r"""[\s'",]""", "", finding.span.text), message
 
     left = Counter(identity(one) for one in earlier if one.check != NOT_CHECKED or one.severity == "note")
     new: list[Finding] = []

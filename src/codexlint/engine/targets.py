@@ -12,7 +12,7 @@ from codexlint.codex.invocation import Invocation
 from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.release import releases_for, table_versions
 from codexlint.codex.setup import Setup
-from codexlint.engine.homes import has_home_contents, holds_a_home, is_among_dotfiles, is_layer_name
+from codexlint.engine.homes import config_in, has_home_contents, holds_a_home, is_among_dotfiles, is_layer_name
 from codexlint.engine.host import POLICY_FILES, Host
 from codexlint.engine.walk import walk
 from codexlint.errors import CannotRunError
@@ -149,7 +149,8 @@ def _of_path(path: str, host: Host, disk: Disk) -> list[Target]:
 
 
 def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> list[Target]:
-    found = walk(disk.real(top), disk, disk.real(host.codex_home), honour_gitignore=host.honour_gitignore)
+    names, live_home = _fallback_names(top, host, disk), disk.real(host.codex_home)
+    found = walk(disk.real(top), disk, live_home, names, honour_gitignore=host.honour_gitignore)
     targets = []
     for folder in found.layers:
         parent, is_dot_codex = os.path.dirname(folder), os.path.basename(folder) == ".codex"
@@ -173,6 +174,12 @@ def _below(top: str, host: Host, disk: Disk, *, projects_only: bool = False) -> 
         skills = (entry.path for folder in found.shared for entry in disk.entries(folder) if entry.name == "skills")
         targets += (home(host, disk, copy=os.path.dirname(path))._replace(only=path) for path in skills)
     return targets
+
+
+def _fallback_names(top: str, host: Host, disk: Disk) -> set[str]:
+    """The other names under which the user or the project has Codex look for instructions."""
+    configs = (config_in(folder, disk) for folder in (host.codex_home, os.path.join(top, ".codex")))
+    return {node.string or "" for config in configs for node in config.array_at("project_doc_fallback_filenames")}
 
 
 def _is_layer(folder: str, host: Host, disk: Disk) -> bool:
@@ -220,7 +227,8 @@ def _project(folder: str, host: Host, disk: Disk) -> Target:
     if disk.is_same(os.path.join(cwd, ".codex"), host.codex_home):
         # The home itself is to be read as a project, so it cannot also be the context.
         return Target((start._replace(codex_home=None),), context=(host.system_dir,))
-    outer = tuple(os.path.join(above, ".codex") for above in ancestors(cwd)[1:])
+    around = (os.path.join(above, ".codex") for above in ancestors(cwd)[1:])
+    outer = tuple(layer for layer in around if not is_within(cwd, layer))
     return Target((start,), context=(*host.own_folders, *outer))
 
 

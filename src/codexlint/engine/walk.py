@@ -53,7 +53,8 @@ class _Checkout:
 
 
 class _Walk:
-    def __init__(self, disk: Disk, live_home: str, honours_gitignore: bool) -> None:
+    def __init__(self, disk: Disk, live_home: str, fallback_names: set[str], honours_gitignore: bool) -> None:
+        self._fallback_names = fallback_names
         self.found = Found([], [], [], [])
         self._disk = disk
         self._live_home = live_home
@@ -93,6 +94,7 @@ class _Walk:
         # A wrong letter case loads on some disks and is worth a finding on the others, but docs/agents.md is a page.
         lowered = {name.lower() for name in names if name != ".codex"}
         has_instructions = any(name in names or (folder == checkout.top and name.lower() in lowered) for name in NAMES)
+        has_instructions = has_instructions or not self._fallback_names.isdisjoint(names)
         is_project = (has_instructions and not is_home) or ".agents" in names or ".codex" in lowered
         is_project = is_project or ships_plugins(folder, names, self._disk)
         if (is_home or is_project) and not self._is_ignored(folder, checkout):
@@ -159,8 +161,8 @@ class _Walk:
         return self._honours_gitignore and checkout.ignores(path)
 
 
-def walk(top: str, disk: Disk, live_home: str, *, honour_gitignore: bool = True) -> Found:
+def walk(top: str, disk: Disk, live_home: str, fallback_names: set[str], *, honour_gitignore: bool = True) -> Found:
     """In the order of their paths. Links are not followed, and the live home is not entered."""
-    state = _Walk(disk, live_home, honour_gitignore)
+    state = _Walk(disk, live_home, fallback_names, honour_gitignore)
     state.run(top)
     return Found(*map(sorted, state.found))

@@ -15,6 +15,7 @@ from codexlint.analysis.compare.programs import server_changes, setup_script_cha
 from codexlint.analysis.compare.sandbox import sandbox_changes
 from codexlint.analysis.compare.settings import setting_changes
 from codexlint.analysis.snapshot import Snapshot
+from codexlint.codex.release import releases_for
 
 __all__ = ["Change", "compare"]
 
@@ -47,6 +48,9 @@ def _start_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         yield Change("looser", reason, place, kind="unknown", is_loss=True)
     elif before.refusals and not after.refusals:
         yield Change("neutral", "Codex starts again", None)
+    for side in (before, after) if before.version != after.version else ():
+        if not releases_for(side.version, side.platform)[0].is_supported:
+            yield Change("neutral", f"what Codex {side.version} itself changes is unknown to this codexlint", None)
 
 
 def _rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:

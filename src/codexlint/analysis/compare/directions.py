@@ -40,7 +40,14 @@ def meaning_of(key: Key) -> Meaning:
     for step in key:
         tables = [table[name] for table in tables for name in (step, "*") if name in table]
         found = next((table[None] for table in tables if None in table), found)
-    return found
+    return _as_requirement(meaning_of(key[1:])) if found.kind == "unknown" and key[:1] == ("requirements",) else found
+
+
+def _as_requirement(meaning: Meaning) -> Meaning:
+    """To require a setting's strictest value is stricter than to leave it open. To require any other is looser."""
+    if meaning.kind == "ordered":
+        return meaning._replace(order=(meaning.order[0], "open", *meaning.order[1:]), default="open")
+    return meaning if meaning.kind == "neutral" else Meaning()
 
 
 def _list_direction(old: list[Any], new: list[Any]) -> Direction | None:

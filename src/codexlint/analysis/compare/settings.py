@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from codexlint import catalogue
 from codexlint.analysis.compare.change import Change, paired
 from codexlint.analysis.compare.directions import meaning_of
 from codexlint.analysis.snapshot import Snapshot
@@ -19,6 +20,16 @@ _LONGEST_VALUE = 200  # of a harmless setting; any other is shown whole
 
 def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     yield from changes_between(*with_feature_defaults(before.settings, after.settings, before, after))
+    if not after.has_home:
+        yield from _undoing_defaults(before, after)
+
+
+def _undoing_defaults(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    for name, value in catalogue.table("directions")["undoing_defaults"].items():
+        key = tuple(name.split("."))
+        if key not in before.settings and (new := after.settings.get(key)) and new.value == value:
+            message = f"{code(name)} is {shown(key, value)}, in place of any stricter value that a user has set"
+            yield Change("looser", message, new.place, kind=name)
 
 
 def with_feature_defaults(old: Settings, new: Settings, before: Snapshot, after: Snapshot) -> tuple[Settings, Settings]:

@@ -112,6 +112,7 @@ class Snapshot(NamedTuple):
     platform: Platform
     user_home: str
     codex_home: str
+    has_home: bool  # or else the user's own settings are out of sight
     cwd: str
     refusals: list[InForce]  # why Codex does not start
     unknown: list[InForce]  # what could not be read, so that the rest may be incomplete

@@ -25,8 +25,7 @@ def scripts_named(words: Iterable[str], place: Span, setup: Setup, folders: Sequ
     elif layer and home:
         folders = [*folders, home, *filter(None, [setup.live_home])]
     names = (name for word in words for name in (word, *re.findall(_PATH, word)) if re.search(r"[./\\]", name))
-    # What comes before the first slash may be a variable, a `~` or the output of a command.
-    tails = (tail for name in names for tail in (name, re.sub(r"^[^/\\]*[/\\](?:\.codex[/\\])?", "", name), name[1:]))
+    tails = (tail for name in names for tail in _tails(name))
     return [path for path in _paths(tails, folders) if _is_script(path, place, setup)]
 
 
@@ -41,11 +40,17 @@ def with_helpers(scripts: Iterable[str], place: Span, setup: Setup) -> list[str]
     return [script for script in found if _is_script(script, place, setup)]
 
 
+def _tails(name: str) -> tuple[str, ...]:
+    """What comes before the first slash may be a variable, a `~` or the output of a command."""
+    tail = name.replace("\\", "/").partition("/")[2]
+    return name, tail, tail.removeprefix(".codex/")
+
+
 def _helper_names(text: str) -> Iterator[str]:
     text = re.sub(_COMMENT, "", text)
     for name in re.findall(_PATH, text):
         if name.endswith(_SUFFIXES):
-            yield from (name, name.partition("/")[2])
+            yield from _tails(name)
     for name in re.findall(_PATH, " ".join(re.findall(_IMPORT, text))):
         module = name if "/" in name else name.strip(".").replace(".", "/")
         yield from (module + suffix for suffix in _MODULE_SUFFIXES)

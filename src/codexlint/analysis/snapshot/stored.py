@@ -71,6 +71,7 @@ def from_data(data: dict[str, Any]) -> Snapshot:
     """Raises LookupError, TypeError, ValueError or AttributeError for data of another form."""
     return Snapshot(
         **{name: data[name] for name in _PLAIN_FIELDS},
+        has_home=True,
         platform=Platform(data["platform"]),
         refusals=[] if data["starts"] else [InForce("Codex did not start")],
         unknown=[_in_force(*one) for one in data["unknown"]],

@@ -65,6 +65,7 @@ def partial_snapshot(setup: Setup) -> Snapshot:
         platform=setup.release.platform,
         user_home=invocation.user_home,
         codex_home=(setup.is_live and invocation.codex_home) or os.path.join(invocation.user_home, ".codex"),
+        has_home=invocation.codex_home is not None,
         cwd=invocation.cwd or invocation.user_home,
         refusals=[],
         settings=settings_in_force(setup),
