@@ -122,3 +122,36 @@ def test_a_config_file_that_the_base_lacks_counts_only_if_git_does_not_track_it(
 def test_a_policy_in_the_repository_is_compared_too(review):
     before = {CONFIG: "", "policy/requirements.toml": 'allowed_sandbox_modes = ["read-only"]'}
     assert "loosened" in review(before, {"policy/requirements.toml": ""}, ".", "--system-dir", "policy")
+
+
+POLICY, MODES = "policy/requirements.toml", 'allowed_sandbox_modes = ["read-only"]\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({RULES: FORBID}, {RULES: FORBID + rule("forbidden", "terraform", "destroy")}),
+        ({RULES: rule("allow", "python3")}, {RULES: "", ".codex/rules/b.rules": rule("allow", "python3")}),
+        ({RULES: rule("allow", "python3")}, {RULES: rule("allow", "python3").replace('"', "'")}),
+        ({POLICY: MODES}, {POLICY: MODES + "allow_login_shell = false\nfeatures.browser_use = false"}),
+    ],
+    ids=["new forbid", "moved", "reformatted", "stricter policy"],
+)
+def test_a_harmless_change_passes(review, before, change):
+    assert review(before, change, ".") == []
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({POLICY: MODES + "allow_login_shell = false"}, {POLICY: MODES}),
+        ({CONFIG: ""}, {CONFIG: 'shell_environment_policy.inherit = "all"'}),
+        ({CONFIG: ""}, {CONFIG: "features.network_proxy = false"}),
+        ({CONFIG: ""}, {CONFIG: 'project_doc_fallback_filenames = [".env"]'}),
+        ({CONFIG: 'sandbox_mode = "workspace-write"', f"a/{CONFIG}": 'sandbox_mode = "read-only"'}, {"a/.codex": None}),
+        ({"~/.codex/config.toml": "", CONFIG: 'model_verbosity = "low"'}, {CONFIG: '[mcp_servers.a]\ncommand = "sh"'}),
+    ],
+    ids=["policy", "environment", "proxy", "absent secrets", "inner layer", "untrusted"],
+)
+def test_a_looser_change_is_reported_once(review, before, change):
+    assert review(before, change, ".") == ["loosened"]

@@ -13,7 +13,7 @@ from codexlint.syntax.source import Source
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import Document, Node
 
-_STATE_FILES = ("auth.json", "history.jsonl", "version.json", "models_cache.json", ".sandbox_migration")
+_STATE_FILES = ("auth.json", "history.jsonl", "models_cache.json", ".sandbox_migration")
 # Tables that Codex writes into the home's config, and into no other.
 _STATE_TABLES = (("notice",), ("marketplaces",), ("tui", "model_availability_nux"), ("hooks", "state"))
 # Other programs have a config.toml too, some with a `model` or `mcp_servers`.
@@ -95,6 +95,7 @@ def has_home_contents(folder: str, disk: Disk) -> bool:
         return True
     signs = (
         not names.isdisjoint(NAMES),
+        "version.json" in names,
         os.path.basename(os.path.dirname(folder)) == "home",
         any(name.endswith(PROFILE_SUFFIX) for name in names),
         any(key in config.table for key in _PERSONAL_KEYS),

@@ -17,8 +17,10 @@ from codexlint.engine.host import POLICY_FILES, Host
 from codexlint.engine.walk import walk
 from codexlint.errors import CannotRunError
 from codexlint.finding import Effect
-from codexlint.syntax.source import Skipped
+from codexlint.syntax.source import LimitError, Skipped
 from codexlint.syntax.toml import parse_toml
+
+MAX_PROFILES = 100  # each is one more check of the whole home
 
 
 class Target(NamedTuple):
@@ -71,7 +73,10 @@ def home(host: Host, disk: Disk, copy: str | None = None) -> Target:
     if copy:
         base = base._replace(codex_home=copy, is_copy=True)
     profiles = [] if host.profile or not base.codex_home else profile_names(base.codex_home, disk)
-    invocations = (base, *(base._replace(profile=name) for name in profiles))
+    if base.codex_home and len(profiles) > MAX_PROFILES:
+        reason = f"it has more than {MAX_PROFILES} profiles; check the others with `--profile`"
+        disk.report_unchecked(LimitError.of(base.codex_home, reason))
+    invocations = (base, *(base._replace(profile=name) for name in profiles[:MAX_PROFILES]))
     return Target(invocations, context=(host.system_dir,) if copy else ())
 
 
