@@ -19,6 +19,7 @@ from codexlint.fixes.verification import verify_together
 from codexlint.fixes.writing import Trees
 
 MAX_ROUNDS = 25
+_LARGE_FILE = 150_000  # characters; a round counts once more for each so many in the files that it changes
 
 
 class Declined(NamedTuple):
@@ -30,7 +31,7 @@ class Plan:
     """The fixes that have been made so far, none of them yet written."""
 
     def __init__(self, options: Options, disk: Disk) -> None:
-        self._options = options._replace(verifies_fixes=True)
+        self._options = options
         self._base = disk
         self._changes: dict[str, dict[str, Change]] = {}  # by the tree that holds the file, or under "" for the home
         self._target: Target | None = None
@@ -45,19 +46,23 @@ class Plan:
         changes = (change for in_tree in self._changes.values() for change in in_tree.values())
         return sorted(changes, key=lambda change: (not change.is_new, change.after.path))
 
-    def findings(self, target: Target) -> list[Finding]:
-        return check_all([target], self._options, self._disk_for(target)).findings
+    def findings(self, target: Target, *, with_verdicts: bool = True) -> list[Finding]:
+        options = self._options._replace(verifies_fixes=with_verdicts)
+        return check_all([target], options, self._disk_for(target)).findings
 
     def tree(self, target: Target) -> Tree:
         return Tree(setups_of(target, self._options, self._disk_for(target)), run_checks)
 
     def fix_all(self, target: Target, *, unsafe: bool) -> None:
-        for _ in range(MAX_ROUNDS):
-            findings = self.findings(target)
+        rounds_left = MAX_ROUNDS
+        while rounds_left > 0:
+            findings = self.findings(target, with_verdicts=not unsafe)
             fixable = [finding for finding in findings if finding.fix and (unsafe or finding.fix.is_safe)]
             made = self.make(fixable, target, safe_only=not unsafe) if fixable else []
             if not made:
                 break
+            size = sum(map(self._disk.size, {path for fix in made for path in fix.paths}))
+            rounds_left -= 1 + size // _LARGE_FILE
             target = _with_profiles(target, [path for fix in made for path in fix.creates])
         for finding in () if unsafe else findings:
             if finding.fix and finding.fix.is_evident and not finding.fix.is_safe:

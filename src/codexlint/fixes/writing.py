@@ -33,6 +33,8 @@ class Trees(NamedTuple):
 
     def link_on(self, path: str) -> str | None:
         """The first link that a checked tree holds on the way to a path, also behind other links."""
+        if not any(map(_link_target, ancestors(os.path.join(os.getcwd(), path)))):
+            return None
         trees = [os.path.realpath(tree) for tree in self.checked]
         for link in _links_on(path, set()):
             around = [tree for tree in trees if is_within(os.path.dirname(link), tree)]
