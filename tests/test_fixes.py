@@ -315,7 +315,7 @@ def faulty_check(monkeypatch):
             for number, fix in enumerate(make_fixes(document) if "faulty" in document.source.text else ()):
                 yield Finding(document.source.span(number, number + 1), "warning", "advice", "a fault", fix=fix)
 
-        monkeypatch.setitem(all_checks(), "faulty", all_checks()["unknown-key"]._replace(id="faulty", run=run))
+        monkeypatch.setitem(all_checks(), "faulty", all_checks()["invalid-value"]._replace(id="faulty", run=run))
 
     return add
 
