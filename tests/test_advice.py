@@ -34,6 +34,8 @@ def guard(matcher):
         (AGENT, "---\nname: a\ndescription: Looks.\n---\nReport only.\n", "this is Markdown"),
         (RULES, '[[rules]]\npattern = ["git"]\n', "another format"),
         (RULES, "rules:\n  - pattern: git\n", "another format"),
+        (RULES, "prompt:\n  - npm install\n", "another format"),
+        (HOOKS, '{"hooks": [{"event": "Stop", "command": "exit"}]}', "a table of events"),
         (RULES, "allow git status\ndeny rm -rf\n", "another format"),
         (RULES, "Bash(git status:*)\n", "another format"),
         (RULES, "常にテストを実行してください。\n", "prose"),
@@ -103,3 +105,17 @@ def test_a_handler_outside_its_list_keeps_its_tool(world):
     world.write({HOOKS: '{"hooks": {"PreToolUse": [{"tool": "Bash", "command": "exit"}]}}'})
     world.run("--fix", "--unsafe-fixes")
     assert json.loads(world.read(HOOKS)) == json.loads(guard("Bash"))
+
+
+def test_a_bad_escape_in_a_long_text_is_cured_at_its_delimiters(world):
+    fields = 'name = "a"\ndescription = "Looks."\ndeveloper_instructions = '
+    text = '\nRun grep "a\\|b", and then grep "c\\|d".\n'
+    world.write({AGENT: f'{fields}"""{text}"""\n'})
+    assert len(problems(world)) == 1
+    world.run("--fix", "--unsafe-fixes")
+    assert world.read(AGENT) == f"{fields}'''{text}'''\n"
+
+
+def test_no_table_is_suggested_that_has_none_of_its_keys(world):
+    world.write({CONFIG: '[review]\nfocus = ["secrets"]\n'})
+    assert "did you mean" not in problems(world)[0]["help"]

@@ -76,9 +76,11 @@ def _other_places(cause: Cause, places: Places) -> Iterator[str]:
         folder, name = os.path.split(places.path(span.path))
         spot = "" if is_whole_file(span) else f"{span.line} {written(span)}" if is_quoted else str(span.line)
         folders.setdefault(folder, {}).setdefault(name, {})[spot] = None
+    alone = []
     for folder, files in folders.items():
         listed = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
         if len(listed) == 1:
-            yield f"also at {posixpath.join(folder, listed[0])}"
+            alone.append(posixpath.join(folder, listed[0]))
         else:
             yield f"also in {folder or os.curdir}: {'; '.join(listed)}"
+    yield from (f"also at {spots}" for spots in (["; ".join(alone)] if len(alone) > _SPELT_OUT else alone))

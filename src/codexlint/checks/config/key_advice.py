@@ -108,7 +108,7 @@ def _meant(key: Unknown, setup: Setup) -> Iterator[Advice]:
         yield from _renaming(key, guess, setup)
     if (owner := _owner(key)) and not key.is_label and would_pass(file, path, (owner, key.name), node, setup):
         yield f"it belongs under `[{owner}]`", builders.move(file, path, (owner, key.name))
-    if guess and not guess.is_sure:
+    if guess and not guess.is_sure and all(map(key.mismatch.schema.keys[guess.word].member, node.table)):
         yield from _renaming(key, guess, setup)
 
 

@@ -34,6 +34,8 @@ _SYNONYMS = {
     "read": ("read-only",),
 }
 _BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
+_EVENTS_IN_JSON = 'write it as `{"PreToolUse": [{"hooks": [{"type": "command", "command": "..."}]}]}`'
+_EVENTS_IN_TOML = 'write `[[hooks.PreToolUse]]`, and below it `hooks = [{type = "command", command = "..."}]`'
 # Codex reads these to find the project, so what a project then puts over them comes too late.
 _READ_BEFORE_PROJECTS = ("projects", "project_root_markers")
 
@@ -60,6 +62,9 @@ def _is_fault(file: ConfigFile, found: Mismatch, setup: Setup) -> bool:
 
 def _mismatch(file: ConfigFile, found: Mismatch, setup: Setup, *, should_suggest: bool) -> Finding:
     problem, advice = complaint(found, file.schema)
+    if found.path[:1] == ("hooks",) and (events := file.root.get("hooks")) and events.type == "array":
+        problem = "`hooks` takes a table of events, not a list"
+        advice = _EVENTS_IN_JSON if file.role == "hooks" else _EVENTS_IN_TOML
     is_wrong_value = found.kind in ("type", "value")
     hint, fix = _repair(file, found, setup) if is_wrong_value and should_suggest else ("", None)
     is_inline = is_wrong_value and found.path and found.node.style == "inline"

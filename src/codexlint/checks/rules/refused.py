@@ -16,7 +16,8 @@ from codexlint.wording import counted
 
 _CALL = r"""(?m)\b(?:\w+_rule|host_executable) *\(|^[ \t]*\w+\(\s*(?:[\["']|\w+ *=)"""
 _OTHER_FORMAT = (
-    r'\[\[?[\w.]+\]\]?\s*\n\s*\w+ *=|\{\s*"|(?:rules|allow|deny|permissions|commands):\s*\n'  # TOML, JSON and YAML
+    r'\[\[?[\w.]+\]\]?\s*\n\s*\w+ *=|\{\s*"'  # TOML and JSON
+    r"|(?:rules|permissions|commands|allow|deny|ask|prompt|forbid(?:den)?):\s*\n"  # YAML
     r"|(?:allow|deny|forbid|forbidden|prompt):? +[a-z]|(?:- +)?Bash\("
 )
 _WORDS = r"[^\W\d] [^\W\d]|[^\W\x00-\x7f]{4}"  # some languages put no space between them

@@ -109,7 +109,11 @@ class _Position:
             return None
         is_own_home = self.setup.is_live and not self.setup.in_project(self.rule.call.path)
         what = "is not expanded, and a command that has it unquoted is not matched at all"
-        return Fault(what, "write the real path", self._with(token, token, meant[self.index]) if is_own_home else ())
+        if is_own_home:
+            return Fault(what, "write the real path", self._with(token, token, meant[self.index]))
+        if self.setup.in_project(self.rule.call.path):
+            return Fault(what, "end the pattern before it, or move the rule to your Codex home and write the real path")
+        return Fault(what, "write the real path")
 
     def _operator(self, token: str) -> Fault | None:
         may_be_argument = self.is_allow and (self.follows_option or self.is_last)  # as in `cut -d '|'`

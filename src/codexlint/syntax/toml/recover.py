@@ -112,6 +112,8 @@ def _bad_escape(text: str, line: Span, at: int) -> Recovery:
     strings = _BASIC_STRING.finditer(text, line.start, line.end)
     string = next((found for found in strings if found.start() < at <= found.end() and "\\" in found[0]), None)
     message = "a backslash in double quotes starts an escape, and this is not a valid one"
+    if text.count('"""', 0, at) % 2:
+        return _bad_escape_in_long_text(text, line.source, at, message)
     if string is None or '"""' in line.text or "'" in string[0]:
         place = line.source.span(max(text.rfind("\\", line.start, at), line.start), at)
         return Recovery(ParseError(place, message, advice="double each backslash"), None)
@@ -120,6 +122,20 @@ def _bad_escape(text: str, line: Span, at: int) -> Recovery:
     repair = () if "\\\\" in literal else (Edit(place, literal),)
     error = ParseError(place, message, advice="put a Windows path or a regex in single quotes", repair=repair)
     return Recovery(error, text[: place.start] + literal + text[place.end :])
+
+
+def _bad_escape_in_long_text(text: str, source: Source, at: int, message: str) -> Recovery:
+    """Quotes within a multi-line string are only text, so it is its own delimiters that have to change."""
+    start, end = text.rfind('"""', 0, at), text.find('"""', at)
+    place, body = source.span(text.rfind("\\", 0, at), at), text[start + 3 : end]
+    if end < 0 or "'''" in body or text.startswith('""""', end):
+        return Recovery(ParseError(place, message, advice="double each backslash"), None)
+    has_meant_escapes = re.search(r'\\[\\"]', body)
+    repair = () if has_meant_escapes else tuple(Edit(source.span(one, one + 3), "'''") for one in (start, end))
+    advice = "put this text between `'''` and `'''`, where a backslash is plain text"
+    return Recovery(
+        ParseError(place, message, advice=advice, repair=repair), f"{text[:start]}'''{body}'''{text[end + 3 :]}"
+    )
 
 
 def _known_mistake(line: Span, at: int) -> ParseError | None:
