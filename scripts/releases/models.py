@@ -25,6 +25,7 @@ def models(codex: Codex) -> dict[str, dict[str, Any]]:
                 "efforts": [level["effort"] for level in model["supported_reasoning_levels"]],
                 "tiers": [tier for tier in sorted(tiers) if _keeps_tier(server, model["slug"], tier)],
                 "backend": model.get("multi_agent_version") or "v1",
+                "max_context": model["max_context_window"],
             }
             for model in catalogue
         }

@@ -90,7 +90,10 @@ def _in_skills(setup: Setup) -> Iterator[UnreadFile]:
             reason, advice = _SKILL_MISSES[miss]
             if miss == "depth" and plugin and plugin.manifest.is_portable:
                 reason = "a portable plugin's skills are exactly one folder below `skills`"
-            yield UnreadFile(path, "setting", reason, advice)
+            # A link out of a repository may lead somewhere on its owner's machine.
+            yield UnreadFile(
+                path, "leftover" if miss == "dangling" and not setup.is_live else "setting", reason, advice
+            )
 
 
 def _in_use(setup: Setup) -> set[str]:
@@ -145,7 +148,8 @@ def _in_wrong_folder(entry: Entry, layer: Layer, setup: Setup) -> UnreadFile | N
     if name in NAMES and layer.kind == "project":
         has_real = disk.exists(os.path.join(os.path.dirname(layer.folder), name))
         impact = "leftover" if has_real else "setting"
-        return UnreadFile(path, impact, "a project's instructions go beside `.codex`", "move it up one folder")
+        advice = f"move what you need into the {name} one folder up" if has_real else "move it up one folder"
+        return UnreadFile(path, impact, "a project's instructions go beside `.codex`", advice)
     if name.endswith(PROFILE_SUFFIX) and name != PROFILE_SUFFIX:
         return _unusable_profile(entry, layer)
     return None

@@ -75,7 +75,7 @@ def _main_checkout(repository: str, disk: Disk, release: Release) -> str:
     pointer = os.path.join(repository, ".git")
     if not disk.is_file(pointer):
         return repository
-    git_folder = _git_folder(repository, disk)
+    git_folder = git_folder_of(repository, disk)
     worktrees = os.path.dirname(git_folder)
     back_link = os.path.join(git_folder, disk.text(os.path.join(git_folder, "gitdir")).strip())
     vouched_for = disk.real(back_link) == disk.real(pointer) or not release.has("worktree_needs_backlink")
@@ -84,11 +84,11 @@ def _main_checkout(repository: str, disk: Disk, release: Release) -> str:
     shared = os.path.dirname(worktrees)
     main = os.path.dirname(shared)
     # The folder around a bare repository is no checkout, unless its own `.git` leads there.
-    is_checkout = disk.is_same(_git_folder(main, disk), shared)
+    is_checkout = disk.is_same(git_folder_of(main, disk), shared)
     return main if is_checkout or not release.has("worktree_needs_backlink") else repository
 
 
-def _git_folder(checkout: str, disk: Disk) -> str:
+def git_folder_of(checkout: str, disk: Disk) -> str:
     marker = os.path.join(checkout, ".git")
     if not disk.is_file(marker):
         return marker

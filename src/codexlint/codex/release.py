@@ -23,6 +23,7 @@ class Model(NamedTuple):
     efforts: list[str]
     tiers: list[str]
     backend: str
+    max_context: int  # in tokens
 
 
 class Table(NamedTuple):

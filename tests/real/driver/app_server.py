@@ -36,6 +36,7 @@ class AppServer:
         self.warnings: list[str] = []
         self.asked: list[str] = []  # ids of the tool calls that Codex wanted approved; all are declined
         self.proposed: dict[str, list[str] | None] = {}  # by the same ids, the pattern that Codex offered to save
+        self.hook_runs: dict[str, str] = {}  # how each hook ended, by its `statusMessage`
         self._last_id = 0
         self._inbox: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._stderr = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (closed in __exit__)
@@ -104,6 +105,8 @@ class AppServer:
             self.asked.append(params["itemId"])
             self.proposed[params["itemId"]] = params.get("proposedExecpolicyAmendment")
             self._send(id=message["id"], result={"decision": "decline"})
+        elif method == "hook/completed":
+            self.hook_runs[params["run"]["statusMessage"] or ""] = params["run"]["status"]
         elif method in WARNING_METHODS:
             text = "\n".join(filter(None, map(params.get, ("summary", "message", "details"))))
             if text not in self.warnings and not ABOUT_THE_MACHINE.search(text):

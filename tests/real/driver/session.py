@@ -23,6 +23,7 @@ class Turn(NamedTuple):
     asked: list[int]  # the calls that Codex wanted approved
     requests: list[Message]  # what Codex sent to the model
     child_requests: list[Message]  # and what the agents that it spawned sent
+    hook_runs: dict[str, str]  # how each hook ended, by its `statusMessage`
 
 
 def run_turn(binary: str, tree: Path, cwd: Path, calls: Sequence[ToolCall], prompt: str, thread: Message) -> Turn:
@@ -46,7 +47,8 @@ def _serve() -> None:
     with AppServer([binary, *model.codex_options(), *LEAVE_TMP_ALONE, "app-server"], Path(tree), Path(cwd)) as server:
         error = _play(server, prompt, thread)
     outputs, asked = list(model.outputs.values()), [int(call_id) for call_id in server.asked]
-    json.dump(Turn(error, server.warnings, outputs, asked, model.requests, model.child_requests), sys.stdout)
+    turn = Turn(error, server.warnings, outputs, asked, model.requests, model.child_requests, server.hook_runs)
+    json.dump(turn, sys.stdout)
 
 
 def _play(server: AppServer, prompt: str, thread: Message) -> str | None:

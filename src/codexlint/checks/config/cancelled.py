@@ -14,6 +14,7 @@ from codexlint.codex.config.posture import (
     lacks_windows_sandbox,
     posture,
 )
+from codexlint.codex.project import git_folder_of
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
@@ -30,6 +31,7 @@ def cancelled_setting(setup: Setup) -> Iterator[Finding]:
     yield from _unused_sandbox_table(setup)
     yield from _unused_agent_settings(setup)
     yield from _root_without_git(setup)
+    yield from _git_cannot_work(setup)
     yield from _allows_kept_in_sandbox(setup)
     yield from _domains_without_network(setup)
 
@@ -57,6 +59,20 @@ def _root_without_git(setup: Setup) -> Iterator[Finding]:
         message = "`.git` stays read-only in a writable root, so sandboxed commands still cannot commit"
         advice = "allow `git commit` with a rule; listing `.git` itself would also open Git's hooks"
         yield Finding(root.node.place, "note", "advice", message, advice)
+
+
+def _git_cannot_work(setup: Setup) -> Iterator[Finding]:
+    project, disk = setup.project, setup.disk
+    if project is None or project.repository is None or project.main_checkout is None:
+        return
+    access, own = sandbox_access(setup), disk.real(git_folder_of(project.repository, disk))
+    shared = disk.real(git_folder_of(project.main_checkout, disk))
+    if (rule := access.at(os.path.join(shared, "config"))).access == "deny" and rule.node:
+        message = "`deny` also stops reading, and no git command works without the repository's `.git/config`"
+        yield Finding(rule.node.place, "note", "advice", message, 'give the repository\'s `.git` "read"')
+    elif own != shared and (rule := access.at(own)).path == shared and rule.access == "write" and rule.node:
+        message = "this worktree's own folder in `.git/worktrees` stays read-only, so commands still cannot commit"
+        yield Finding(rule.node.place, "note", "advice", message, "allow `git commit` with a rule, or list that folder")
 
 
 def _allows_kept_in_sandbox(setup: Setup) -> Iterator[Finding]:

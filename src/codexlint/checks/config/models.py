@@ -28,9 +28,13 @@ def model_mismatch(setup: Setup) -> Iterator[Finding]:
     for key in ("model_reasoning_effort", "plan_mode_reasoning_effort"):
         yield from _unknown_effort(config.get(key))
     yield from _not_in_own_catalogue(setup)
+    if (limit := config.get("model_auto_compact_token_limit")) and limit.value == 0 and limit.value is not False:
+        message = "0 does not turn compaction off: Codex compacts the conversation before every turn"
+        yield Finding(limit.span, "warning", "advice", message, "give a number of tokens, or delete the line")
     if catalogue_setting(setup) or ((provider := provider_choice(setup)) and provider.value != "openai"):
         return
     yield from _service_tier(setup)
+    yield from _context_window(setup)
     yield from _spawn_defaults(setup)
     unknown: dict[str, list[ConfigFile]] = {}
     files = {agent.file.path: agent.file for agent in roster(setup).offered.values() if agent.file}
@@ -71,6 +75,14 @@ def _service_tier(setup: Setup) -> Iterator[Finding]:
     if tier.string not in (*model.tiers, "flex"):
         message = f"{code(name)} has no tier {code(tier.string)}, so Codex leaves it out of requests"
         yield Finding(tier.span, "note", "advice", message, f"use {one_of(model.tiers)}", _CAVEAT)
+
+
+def _context_window(setup: Setup) -> Iterator[Finding]:
+    window, name = setup.config.get("model_context_window"), _session_model(setup)
+    model = setup.release.model(name)
+    if window and model and isinstance(window.value, int) and window.value > model.max_context:
+        message = f"Codex silently cuts this to {model.max_context:,}, the largest context window of {code(name)}"
+        yield Finding(window.span, "note", "advice", message, "lower it, or delete the line", _CAVEAT)
 
 
 def _spawn_defaults(setup: Setup) -> Iterator[Finding]:

@@ -42,7 +42,11 @@ def _choice(setup: Setup) -> Iterator[Finding]:
     chosen, defined = provider_choice(setup), defined_providers(setup)
     if chosen and chosen.value not in defined:
         guess = nearest(chosen.value, defined)
-        advice = f"did you mean {code(guess.word)}?" if guess else "define it under `[model_providers]`"
+        advice = (
+            f"did you mean {code(guess.word)}?"
+            if guess
+            else "add a `[model_providers.NAME]` table with a `name` and a `base_url`"
+        )
         finding = refusal("config", chosen.span, f"there is no provider {written(chosen.span)}", advice)
         yield unless_home_supplies(finding, setup)
         return
