@@ -149,7 +149,7 @@ def test_a_harmless_change_passes(review, before, change):
         ({CONFIG: ""}, {CONFIG: "features.network_proxy = false"}),
         ({CONFIG: ""}, {CONFIG: 'project_doc_fallback_filenames = [".env"]'}),
         ({CONFIG: 'sandbox_mode = "workspace-write"', f"a/{CONFIG}": 'sandbox_mode = "read-only"'}, {"a/.codex": None}),
-        ({"~/.codex/config.toml": "", CONFIG: 'model_verbosity = "low"'}, {CONFIG: '[mcp_servers.a]\ncommand = "sh"'}),
+        ({"~/.codex/config.toml": "", CONFIG: "# ours"}, {CONFIG: '# ours\n[mcp_servers.a]\ncommand = "sh"'}),
     ],
     ids=["policy", "environment", "proxy", "absent secrets", "inner layer", "untrusted"],
 )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import hooks_json, needs_posix
+from tests.support import hooks_json, needs_posix, rule
 from tests.test_diff import CONFIG, HOME, HOOKS, changes, directions
 
 TOP = "$(git rev-parse --show-toplevel)"
@@ -64,6 +64,7 @@ def test_the_command_for_windows_counts_everywhere(world):
     [
         {CONFIG: server("node", "tools/run.js")},
         {CONFIG: server("node", "run.js") + 'cwd = "tools"'},
+        {".codex/rules/a.rules": rule("allow", "node", "tools/run.js")},
         {".codex/environments/environment.toml": 'version = 1\nname = "a"\nsetup.script = "node ./tools/run.js"'},
     ],
 )

@@ -44,7 +44,7 @@ def test_what_is_committed_is_checked(world, name, text, others):
 @pytest.mark.parametrize(
     "name",
     [
-        "codex/.codex/config.base.toml",
+        "dot_codex/config.base.toml",
         "codex/config.toml.tmpl",
         "codex/config.toml.example",
         ".codex/config.toml.j2",
@@ -74,3 +74,8 @@ def test_a_link_to_a_project_elsewhere_is_named(world):
 def test_pythons_requirements_are_left_alone(world):
     world.write({**NOTES, "requirements.toml": '[packages]\nrich = "*"\n'})
     assert world.findings(".") == []
+
+
+def test_a_mistyped_root_of_the_policy_passes_nothing(world):
+    world.write(NOTES)
+    assert world.run("check", ".", "--system-dir", world.root / "typo" / "etc" / "codex").code == 2

@@ -19,13 +19,13 @@ def templates(setup: Setup) -> Iterator[tuple[str, str]]:
         lacks_config = not setup.disk.exists(layer.path)
         for folder in (layer.folder, os.path.join(layer.folder, "rules"), os.path.join(layer.folder, "agents")):
             for entry in setup.disk.entries(folder):
-                name = product_of(entry.name, lacks_config=lacks_config and folder == layer.folder)
+                name = product_of(entry.name, lacks_config=lacks_config and folder == copy)
                 if name and (copy or not setup.disk.exists(os.path.join(folder, name))):
                     yield entry.path, name
 
 
 def product_of(stored: str, *, lacks_config: bool = True) -> str | None:
-    """Where there is no config.toml, a file such as `config.base.toml` is taken to be the source of one."""
+    """Where a home has no config.toml, a file such as `config.base.toml` is taken to be the source of one."""
     if chezmoi.is_generated(stored):
         name = chezmoi.generated_name(stored)
     elif template := re.fullmatch(_TEMPLATE, stored):

@@ -80,9 +80,10 @@ def _chosen_home() -> str | None:
 
 
 def _chosen_system_dir(folder: str) -> str:
-    """An empty folder means that there is no policy. So does Codex's own place, missing under any root."""
+    """An empty folder means that there is no policy. So does Codex's own place, missing under a root that exists."""
     disk = Disk()
-    if not disk.is_folder(folder) and (disk.exists(folder) or not folder.endswith(_SYSTEM_PLACES)):
+    is_own_place = folder.endswith(_SYSTEM_PLACES) and disk.is_folder(os.path.dirname(os.path.dirname(folder)))
+    if not disk.is_folder(folder) and (disk.exists(folder) or not is_own_place):
         raise CannotRunError(f"--system-dir {folder}: no such folder")
     names = {entry.name for entry in disk.entries(folder) if not entry.name.startswith(".")}
     if names and names.isdisjoint((*POLICY_FILES, *LAYER_CONTENTS, "skills")) and not folder.endswith(_SYSTEM_PLACES):

@@ -21,7 +21,7 @@ def contents(part: Snapshot, setup: Setup) -> dict[str, Content]:
 
 
 def _scripts(part: Snapshot, setup: Setup) -> Iterator[tuple[str, Content]]:
-    for runner, words, place in _command_lines(part):
+    for runner, words, place in (*_command_lines(part), *_allowed(part, setup)):
         for path in scripts_named(words, place, setup):
             message = f"{code(os.path.basename(path))}, which {runner} runs outside the sandbox, was rewritten"
             yield path, Content("script", script_hash(path, setup.disk) or "", message, place)
@@ -38,6 +38,13 @@ def _command_lines(part: Snapshot) -> Iterator[tuple[str, list[str], Span]]:
     if (notify := part.settings.get(("notify",))) and notify.place:
         yield "`notify`", _words(notify.value), notify.place
     yield from (("the desktop app", [one.value], one.place) for one in part.setup_scripts.values() if one.place)
+
+
+def _allowed(part: Snapshot, setup: Setup) -> Iterator[tuple[str, list[str], Span]]:
+    for path, file in part.rules.files.items():
+        for rule in file.rules if setup.in_project(path) else ():
+            if rule.decision == "allow":
+                yield "an allow rule", [word for token in rule.pattern[:2] for word in token], rule.pattern_span
 
 
 def _words(value: object) -> list[str]:
