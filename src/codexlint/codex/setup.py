@@ -129,7 +129,8 @@ class Setup:
         """Whether what is, or is not, at a path here says anything about the machine that Codex runs on."""
         if self.is_live and self.release.platform.is_host:
             return True
-        own = (self.boundary, self.invocation.system_dir, self.live_home, self.is_live and self.invocation.codex_home)
+        system = self.disk.is_folder(self.invocation.system_dir) and self.invocation.system_dir
+        own = (self.boundary, system, self.live_home, self.is_live and self.invocation.codex_home)
         return any(is_within(path, folder) for folder in own if folder)
 
     @cached_property
