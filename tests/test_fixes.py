@@ -14,6 +14,7 @@ HELPER, PROJECT = "~/.codex/agents/helper.toml", ".codex/config.toml"
 SERVER = '[mcp_servers.a]\ncommand = "a"\n'
 PROVIDER = '[model_providers.a]\nname = "a"\n'
 PERMISSIONS = 'default_permissions = ":read-only"\n[permissions.a.network]\n'
+TRUSTED = '[projects."/x"]\ntrust_level = "trusted"\n'
 SKILL = '[[skills.config]]\nname = "a"\n'
 
 SAFE = {
@@ -34,6 +35,8 @@ SAFE = {
     "an identical table": (CONFIG, "[tui]\nanimations = false\n" * 2, "[tui]\nanimations = false\n"),
     "a provider's timeout": (CONFIG, f"{PROVIDER}stream_max_retrie = 1\n", f"{PROVIDER}stream_max_retries = 1\n"),
     "a narrower permission profile": (CONFIG, f"{PERMISSIONS}enable = false\n", f"{PERMISSIONS}enabled = false\n"),
+    "moved from below a trust entry": (CONFIG, f'{TRUSTED}model = "m"\n', f'model = "m"\n{TRUSTED}'),
+    "the default approvals": (CONFIG, 'approval_policy = "on_request"\n', 'approval_policy = "on-request"\n'),
     "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
     "syntax beside a server and trust": (
         CONFIG,
@@ -193,6 +196,15 @@ def test_a_plugin_with_two_entries_is_not_renamed_back_and_forth(world):
     world.write({"p/.codex-plugin/plugin.json": '{"name": "a"}'})
     assert [found["fix"] for found in world.findings(".", "--fix", "--unsafe-fixes", only="plugin-dropped")] == [None]
     assert world.read("p/.codex-plugin/plugin.json") == '{"name": "a"}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [(PROJECT, 'notfy = ["a"]\n'), (HELPER, f'{AGENT}sandbox_mod = "danger-full-access"\n')]
+)
+def test_a_grant_is_not_spelt_right_even_where_codex_ignores_it(world, name, text):
+    world.write({CONFIG: TRUST, name: text})
+    world.run("check", "--fix")
+    assert world.read(name) == text
 
 
 def test_fix_says_why_it_left_an_evident_fix(world):

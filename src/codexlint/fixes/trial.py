@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from codexlint.analysis import compare
-from codexlint.analysis.compare.dormant import dormant_changes
+from codexlint.analysis.compare.dormant import dormant_changes, ignored_changes
 from codexlint.analysis.snapshot import snapshot
 from codexlint.codex.disk import Disk, ancestors
 from codexlint.codex.hooks.sources import hook_sources
@@ -117,6 +117,7 @@ class Trial:
                 sources = (self._readable.get(change.before, change.before), change.after)
                 before, after = (parse_toml(source).root for source in sources)
                 yield from dormant_changes(before, after, self._views[0])
+                yield from ignored_changes(before, after, self._views[0])
 
     @cached_property
     def _readable(self) -> dict[Source, Source]:

@@ -11,7 +11,7 @@ _SHORT_WORDS = re.compile(r"""(?:[A-Za-z][a-z]{0,5}+(?![^\W_])|[-_.,;:="'`()\[\]
 _WITH_DIGITS = (
     r"\d{1,6}(?:[a-z]{1,3}\d?|[A-Z]{1,2}|[KMGT]iB?)"  # 30s, 512MB, 0rc1
     r"|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|[a-z]\d[a-z]{2,4}"  # k8s, E2E, s3cmd
-    r"|[a-z]{2,5}2[a-z]{2,4}|(?:sha|md)\d+sum"  # dos2unix
+    r"|[a-z]{2,5}2[a-z]{2,4}|(?:sha|md)\d+sum|(?:ed|x|curve)25519"  # dos2unix
 )
 _FIRST_WITHOUT_SPACES = "\u0e00"  # Thai, Chinese, Japanese and others put none between words
 _LONGEST_WORD = 28

@@ -14,7 +14,7 @@ from codexlint.syntax.tree import Node
 from codexlint.wording import code, dotted
 
 _DEFINITIONS = ("mcp_servers", "model_providers", "permissions", "plugins", "profiles")
-_GRANTING_NOTHING = (None, False, "deny", "none", "read-only")
+_GRANTING_NOTHING = (None, False, "deny", "none", "read-only", "on-request")
 
 
 def dormant_changes(before: Node, after: Node, setup: Setup) -> Iterator[Change]:
@@ -26,6 +26,16 @@ def dormant_changes(before: Node, after: Node, setup: Setup) -> Iterator[Change]
             if (table, name) not in in_use and not (old and new and old.plain() == new.plain()):
                 key = () if table == "profiles" else (table, name)  # a legacy profile holds top-level settings
                 yield from _changes(_settings(old, setup, key), _settings(new, setup, key), key)
+
+
+def ignored_changes(before: Node, after: Node, setup: Setup) -> Iterator[Change]:
+    """What a project or an agent newly asks for, although this release of Codex does not take it from there."""
+    path = after.span.path
+    layer = next((layer for layer in setup.all_layers if layer.path == path), None)
+    names = {key[0] for key in layer.refused} if layer else after.table.keys() - set(_DEFINITIONS)
+    old, new = ({name: root.table[name] for name in names if name in root.table} for root in (before, after))
+    sides = _settings(before.with_members(old), setup, ()), _settings(after.with_members(new), setup, ())
+    return (change for change in _changes(*sides, ()) if not change.is_loss)
 
 
 def _settings(table: Node | None, setup: Setup, key: Key) -> Settings:

@@ -43,7 +43,8 @@ def settings_in_force(setup: Setup) -> Settings:
 def trust_entries(setup: Setup) -> Settings:
     """A project cannot set these."""
     tables = [layer.settings.get("projects") for layer in setup.layers if layer.kind != "project"]
-    return {key: one for table in filter(None, tables) for key, one in _as_written(table, "projects").items()}
+    entries = (flatten(table, setup, ("projects",)) for table in filter(None, tables))
+    return {("projects", *key): one for settings in entries for key, one in settings.items()}
 
 
 def _as_written(table: Node, name: str) -> Settings:

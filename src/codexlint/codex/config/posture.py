@@ -18,6 +18,7 @@ WORKSPACE_PATHS = (":workspace_roots", ":tmpdir", ":slash_tmp")
 """What `workspace-write` and the `:workspace` profile make writable."""
 WORKSPACE_TOKENS = (":workspace_roots", ":project_roots")
 TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
+_APPROVAL_POLICIES = ("untrusted", "on-request", "granular", "never")
 _OLD_SPELLINGS = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
 
 
@@ -47,7 +48,9 @@ class Posture(NamedTuple):
 def posture(setup: Setup) -> Posture:
     config = setup.config
     default_approval = Setting("untrusted" if _trust(setup) == "untrusted" else "on-request")
-    approval = setting(config.get("approval_policy")) or default_approval
+    approval = setting(config.get("approval_policy"))
+    if approval is None or (setup.release.is_supported and approval.value not in _APPROVAL_POLICIES):
+        approval = default_approval
     reviewer = setting(config.get("approvals_reviewer")) or Setting("user")
     return Posture(
         _sandbox(setup),

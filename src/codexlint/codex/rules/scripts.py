@@ -34,7 +34,7 @@ def session_shell(setup: Setup) -> tuple[str, ...]:
 
 
 def posix_script_of(argv: Sequence[str]) -> str | None:
-    """The script of `bash -lc SCRIPT` and its kin."""
+    """The script of `bash -lc SCRIPT` and the like."""
     is_wrapped = len(argv) == 3 and argv[1] in ("-lc", "-c") and os.path.basename(argv[0]) in _POSIX_SHELLS
     return argv[2] if is_wrapped else None
 
