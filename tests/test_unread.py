@@ -28,7 +28,7 @@ SKILL = "---\ndescription: Deploys\n---\n"
         ("~/.codex/agents/a.yaml", "name: a\n", "warning"),
         ("~/.codex/skills/a/skill.md", SKILL, "warning"),
         ("~/.agents/skills/1/2/3/4/5/6/7/SKILL.md", SKILL, "warning"),
-        ("~/.codex/skills/deploy.md", "---\nname: deploy\n---\n", "warning"),
+        ("~/.codex/skills/deploy.md", "---\nname: deploy\ndescription: Deploys\n---\n", "warning"),
         ("~/.codex/mcp.json", '{"mcpServers": {"docs": {}}}', "warning"),
         ("~/.codex/prompts/deploy.md", "text", "note"),
         ("~/.codex/profiles/work.toml", "", "note"),

@@ -22,8 +22,11 @@ _PRINTS = r"\b(?:echo|printf?|cat)\b"
 _OPENS_JSON = r"""\s*(?:\{|\[\s*(?:$|["{]))"""
 _DECIDING_FIELD = r'"(?:continue|suppressOutput|hookSpecificOutput|hookEventName|decision|permissionDecision)"'
 _IS_DENIAL = r'(?i)permissionDecision|"decision": *"deny"'
-# It picks its answer by event, by tool or by argument, or changes its own stdout.
-_SERVES_OTHERS = r"(?i)hook_event_name|cursor_|copilot_|gemini_|\$\{?[1#]|argv|argparse|redirect_stdout|sys\.stdout *="
+# It picks its answer by event, tool, argument or terminal, or changes its own stdout.
+_SERVES_OTHERS = (
+    r"(?i)hook_event_name|cursor_|copilot_|gemini_|\$\{?[1#]|argv|argparse|-t [01]\b|isatty"
+    r"|redirect_stdout|sys\.stdout *="
+)
 _EXIT_1 = r"exit\W{1,2}1\b"
 _SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
 _WRITES_STDERR = r"(?i)>&2|stderr|logging"

@@ -157,7 +157,7 @@ def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
     if not re.fullmatch(f"{_INTERPRETERS}|java", name) or script is None or not re.fullmatch(_SCRIPT, script.value):
         return None
     if name.endswith("sh") and re.match(VARIABLE, script.value):  # unexpanded-variable leaves shells alone
-        return Problem("command", script, "a shell expands no variable in its script's path", "write the path out")
+        return Problem("command", script, f"nothing expands the variable in {code(script.value)}", "write the path out")
     if re.search(f"{VARIABLE}|^\\w\\w+:", script.value):
         return None
     if script.value.startswith("~"):

@@ -50,7 +50,9 @@ def _output_of(statement: Statement) -> str | None:
     match [_value(word) for word in statement.words]:
         case ["cat"] if statement.here_document:
             return re.sub(_EXPANSION, UNKNOWN, statement.here_document)
-        case ["echo", "-e" | "-n", *words] | ["echo", *words] | ["printf", "%s" | "%s\\n", *words]:
+        case ["echo", "-e" | "-en" | "-ne", *words]:
+            return " ".join(words).removesuffix("\\n")
+        case ["echo", "-n", *words] | ["echo", *words] | ["printf", "%s" | "%s\\n", *words]:
             return " ".join(words)
         case ["printf", template, *_] if not template.startswith("-"):
             return re.sub("%[sbd]", UNKNOWN, template.removesuffix("\\n"))

@@ -145,6 +145,13 @@ def _in_wrong_folder(entry: Entry, layer: Layer, setup: Setup) -> UnreadFile | N
     if name in (".env", "environments.toml") and layer.kind == "project" and entry.is_file:
         impact: Impact = "leftover" if name == ".env" else "setting"  # a hook or a server may load it
         return UnreadFile(path, impact, "it counts only in the Codex home", "move it there if it is for Codex")
+    if name == "instructions.md" and layer.kind == "project":
+        has_real = disk.exists(os.path.join(os.path.dirname(layer.folder), "AGENTS.md"))
+        return (
+            None
+            if has_real
+            else UnreadFile(path, "setting", "it looks only for AGENTS.md", "make it AGENTS.md, one folder up")
+        )
     if name in NAMES and layer.kind == "project":
         has_real = disk.exists(os.path.join(os.path.dirname(layer.folder), name))
         impact = "leftover" if has_real else "setting"
@@ -189,7 +196,7 @@ def _look_alike(entry: Entry, expected: Iterable[str], disk: Disk) -> Iterator[U
     if meant is None or entry.is_folder != (meant in _FOLDER_CONTENTS):
         return
     real = os.path.join(os.path.dirname(entry.path), meant)
-    if disk.is_same(entry.path, real):
+    if disk.is_same(entry.path, real) or (entry.name == "instructions.md" and not disk.size(entry.path)):
         return
     if entry.is_folder:
         held = (inner.path for inner in disk.entries(entry.path) if inner.name.endswith(_FOLDER_CONTENTS[meant]))

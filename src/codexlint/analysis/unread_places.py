@@ -8,7 +8,7 @@ from codexlint.codex.config.layers import Layer
 from codexlint.codex.disk import Entry
 from codexlint.codex.instructions import NAMES
 from codexlint.codex.plugins.markers import CODEX_MANIFEST, CODEX_MARKETPLACE, below
-from codexlint.codex.plugins.shipped import marketplaces
+from codexlint.codex.plugins.shipped import marketplaces, shipped_plugins
 from codexlint.codex.setup import Setup
 from codexlint.syntax.json import parse_json
 
@@ -34,7 +34,7 @@ def unread_places(setup: Setup) -> Iterator[UnreadFile]:
 
 
 def _in_layer(entry: Entry, layer: Layer, setup: Setup) -> Iterator[UnreadFile]:
-    if entry.name in ("mcp.json", ".mcp.json", "mcp_servers.json"):
+    if entry.name in ("mcp.json", ".mcp.json", "mcp_servers.json") and not shipped_plugins(setup):
         yield from _server_list(entry.path, setup)
     elif entry.name in _MARKDOWN_FOLDERS and _holds_unused_markdown(entry, layer, setup):
         reason, advice = _MARKDOWN_FOLDERS[entry.name]

@@ -130,15 +130,14 @@ def find_skills(root: Root, disk: Disk) -> Found:
             continue
         if entry.is_dangling and depth(entry) == 0:
             found.unread.append((entry.path, "dangling"))
-        elif skill_folders.isdisjoint(ancestors(entry.path)) and _is_named_after_its_skill(entry, disk):
+        elif skill_folders.isdisjoint(ancestors(entry.path)) and _reads_like_a_skill(entry, disk):
             found.unread.append((entry.path, "name"))
     return found
 
 
-def _is_named_after_its_skill(entry: Entry, disk: Disk) -> bool:
-    stem, suffix = os.path.splitext(entry.name)
-    start = rb"---\r?\nname: *\W?%s\W" % re.escape(os.fsencode(stem))
-    return suffix == ".md" and bool(re.match(start, disk.head(entry.path)))
+def _reads_like_a_skill(entry: Entry, disk: Disk) -> bool:
+    is_candidate = entry.name.endswith(".md") and not re.match(r"(?i)_|readme|index|template", entry.name)
+    return is_candidate and bool(re.match(rb"---\r?\nname:.*\ndescription:", disk.head(entry.path)))
 
 
 def _miss(entry: Entry, is_within_reach: bool) -> Miss | None:

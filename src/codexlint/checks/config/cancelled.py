@@ -14,6 +14,8 @@ from codexlint.codex.config.posture import (
     lacks_windows_sandbox,
     posture,
 )
+from codexlint.codex.config.variables import runs_here
+from codexlint.codex.platform import Platform
 from codexlint.codex.project import git_folder_of
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
@@ -32,6 +34,7 @@ def cancelled_setting(setup: Setup) -> Iterator[Finding]:
     yield from _unused_agent_settings(setup)
     yield from _root_without_git(setup)
     yield from _git_cannot_work(setup)
+    yield from _roots_that_open_nothing(setup)
     yield from _allows_kept_in_sandbox(setup)
     yield from _domains_without_network(setup)
 
@@ -59,6 +62,20 @@ def _root_without_git(setup: Setup) -> Iterator[Finding]:
         message = "`.git` stays read-only in a writable root, so sandboxed commands still cannot commit"
         advice = "allow `git commit` with a rule; listing `.git` itself would also open Git's hooks"
         yield Finding(root.node.place, "note", "advice", message, advice)
+
+
+def _roots_that_open_nothing(setup: Setup) -> Iterator[Finding]:
+    listed = {id(node) for node in setup.config.array_at("sandbox_workspace_write", "writable_roots")}
+    for root in sandbox_access(setup).writable_roots:
+        if root.node is None or id(root.node) not in listed or setup.disk.exists(root.path):
+            continue
+        if "*" in root.node.value:
+            message = "`writable_roots` takes no patterns, so this opens nothing"
+            yield Finding(root.node.span, "warning", "ignored", message, "list each folder, or the one above them")
+        elif runs_here(root.node, setup) and setup.release.platform is Platform.LINUX and "$" not in root.node.value:
+            message = "this folder does not exist, and a sandboxed command cannot make it"
+            if sandbox_access(setup).at(os.path.dirname(root.path)).access != "write":
+                yield Finding(root.node.span, "note", "advice", message, "make it first", cause=message)
 
 
 def _git_cannot_work(setup: Setup) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
 from codexlint.checks.support.violations import violation_findings
 from codexlint.codex.config.constraints import built_in_providers
+from codexlint.codex.config.layers import PROFILE_SUFFIX
 from codexlint.codex.config.providers import active_provider, defined_providers, provider_choice
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.setup import Setup
@@ -20,7 +21,7 @@ _KEY_SOURCES = (
     *("credential_file", "gateway_oauth", "aws"),
 )
 _URL = r"(?i)\s*https?://(?P<user>[^/@]*@)?(?P<host>\[[^\]]*\]|[^/:?#]*)(:\d*)?(?P<path>[^?#]*)"
-_OTHERS_MODELS = r"(?i)[\w.-]+[/:]|claude|deepseek|gem[im]|glm|grok|kimi|llama|minimax|\w+stral|qwen"
+_OTHERS_MODELS = r"(?i)[\w.-]+/|claude|deepseek|gem[im]|glm|grok|kimi|llama|minimax|\w+stral|qwen"
 _LOCAL_HOST = r"(?i)[^.]*|[\d.]+|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)"
 
 
@@ -76,9 +77,23 @@ def _built_in(setup: Setup) -> Iterator[Finding]:
         return
     own = [name for name in setup.config.table_at("model_providers") if name not in built_in_providers(setup.release)]
     is_unchosen = own and setup.is_intact and setup.invocation.codex_home and provider_choice(setup) is None
-    if is_unchosen and model and model.string and re.match(_OTHERS_MODELS, model.string):
+    if (
+        is_unchosen
+        and not _may_be_chosen_at_start(setup)
+        and model
+        and model.string
+        and re.match(_OTHERS_MODELS, model.string)
+    ):
         message = f"no `model_provider` is set, so Codex asks OpenAI for this model, and not {one_of(own)}"
         yield Finding(model.span, "warning", "advice", message, "set `model_provider`, above the first table")
+
+
+def _may_be_chosen_at_start(setup: Setup) -> bool:
+    """By `--oss` or by a profile."""
+    names = (entry.name for entry in setup.disk.entries(setup.invocation.codex_home or ""))
+    return bool(setup.config.get("oss_provider") or setup.layer("overrides")) or any(
+        name.endswith(PROFILE_SUFFIX) for name in names
+    )
 
 
 def _address(url: Node, provider: Node | None) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from codexlint.finding import Finding
 from codexlint.fixes import at_node
 from codexlint.registry import check
 from codexlint.syntax.tree import Node
-from codexlint.wording import code
+from codexlint.wording import code, one_of
 
 _WRONG_WRAPPERS = ("mcp_servers", "servers", "mcpservers", "mcp")
 _OTHER_TOOLS_KEYS = {
@@ -43,6 +43,11 @@ def invalid_plugin_server(setup: Setup) -> Iterator[Finding]:
 
 def _users_part(file: ServerFile, setup: Setup) -> Iterator[Finding]:
     """What the user's own settings and machine do to a sound server."""
+    names = [server.name for server in file.servers]
+    for name, settings in file.servers[0].plugin.entry.table_at("mcp_servers").items() if names else ():
+        if name not in names:
+            message = f"this plugin has no MCP server {code(name)}, so these settings do nothing"
+            yield Finding(settings.place, "warning", "ignored", message, f"use {one_of(names)}")
     for server in (server for server in file.servers if not server.errors):
         configured, name, place = as_configured(server, setup), code(server.name), server.plugin.entry.place
         token = server.node.get("bearer_token_env_var")
