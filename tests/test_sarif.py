@@ -216,7 +216,7 @@ def test_results_past_the_limit_are_counted_in_a_notice(world, monkeypatch):
 def test_a_crashed_check_fails_the_run(world, monkeypatch):
     monkeypatch.delenv("CODEXLINT_DEBUG")
     monkeypatch.setitem(CHECKS, "unknown-key", CHECKS["unknown-key"]._replace(run=lambda setup: 1 / 0))
-    world.write({CONFIG: ""})
+    world.write({CONFIG: TYPO})
     (invocation,) = run_of(world, ".")["invocations"]
     (notice,) = invocation["toolExecutionNotifications"]
     assert (invocation["executionSuccessful"], notice["level"]) == (False, "error")

@@ -1,4 +1,4 @@
-"""The checks. Importing a module registers its checks, and a run imports only those whose subject the tree has."""
+"""The checks. Importing a module registers its checks, and a run imports only those whose topic the tree has."""
 
 from collections.abc import Collection
 from importlib import import_module
@@ -29,11 +29,11 @@ MODULES = {
     "unknown keys": "config.keys",
     "windows": "config.windows",
 }
-"""The modules by the subject without which they find nothing. `engine.subjects` says which subjects a setup has."""
+"""The modules by the topic without which they find nothing. `engine.topics` says which topics a setup has."""
 
 
-def checks_of(subjects: Collection[str]) -> list[Check]:
-    names = (name for subject in sorted(subjects) for name in MODULES[subject].split())
+def checks_of(topics: Collection[str]) -> list[Check]:
+    names = (name for topic in sorted(topics) for name in MODULES[topic].split())
     modules = {import_module(f"{__name__}.{name}").__name__ for name in names}
     return [check for check in CHECKS.values() if check.module in modules]
 

@@ -7,7 +7,7 @@ from itertools import islice
 from codexlint.checks import all_checks, checks_of
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
-from codexlint.engine.subjects import subjects_of
+from codexlint.engine.topics import topics_of
 from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED, Check
@@ -53,6 +53,6 @@ def _run_on_table(setup: Setup, wants: Callable[[str], bool], crashes: list[str]
 
 def _needed_checks(setup: Setup) -> list[Check]:
     try:
-        return checks_of(subjects_of(setup))
+        return checks_of(topics_of(setup))
     except Exception:  # the checks that meet the same fault report it, and the others still run
         return list(all_checks().values())

@@ -146,6 +146,6 @@ def _on_one_line(value: object) -> str:
 
 
 def _statement(name: str, scalar: object) -> str:
-    import tomli_w  # most runs build a fix, and tomlkit takes a tenth of a run to import
+    import tomli_w
 
     return tomli_w.dumps({name: scalar}).removesuffix("\n").replace("\t", "\\t")

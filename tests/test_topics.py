@@ -1,4 +1,4 @@
-"""A run loads only the checks whose subject the tree has, and those that it leaves out would have found nothing."""
+"""A run loads only the checks whose topic the tree has, and those that it leaves out would have found nothing."""
 
 import re
 import subprocess
@@ -20,7 +20,7 @@ def missed(monkeypatch):
     found = []
 
     def run_the_others(setup, wants, crashes):
-        others = checks.checks_of(checks.MODULES.keys() - checking.subjects_of(setup))
+        others = checks.checks_of(checks.MODULES.keys() - checking.topics_of(setup))
         found.extend(one for check in others for one in checking.run_check(check.id, check.run, setup, crashes))
         return []
 
@@ -40,7 +40,7 @@ def test_nothing_is_missed_in_an_example(check, world, missed):
     assert missed == []
 
 
-def test_each_module_of_checks_has_one_subject():
+def test_each_module_of_checks_has_one_topic():
     files = (REPOSITORY / "src" / "codexlint" / "checks").glob("*/*.py")
     with_checks = [file for file in files if re.search(rb"(?m)^(@check\(|CHECKS\[)", file.read_bytes())]
     listed = " ".join(checks.MODULES.values()).split()
@@ -48,12 +48,12 @@ def test_each_module_of_checks_has_one_subject():
 
 
 @pytest.mark.parametrize(
-    ("name", "subjects"),
+    ("name", "topics"),
     [(".codex/config.toml", set()), (".codex/rules/a.rules", {"rules"}), (".codex/hooks.json", {"hooks"})],
 )
-def test_a_run_loads_only_the_checks_that_its_files_need(world, name, subjects):
+def test_a_run_loads_only_the_checks_that_its_files_need(world, name, topics):
     world.write({name: ""})
     done = subprocess.run([sys.executable, "-c", PROGRAM, ".", *world.options], capture_output=True, text=True)
     loaded = {module.removeprefix("codexlint.checks.") for module in done.stderr.split()}
-    found = {subject for subject, modules in checks.MODULES.items() if loaded.intersection(modules.split())}
-    assert found - {"windows"} == {"any tree", *subjects}
+    found = {topic for topic, modules in checks.MODULES.items() if loaded.intersection(modules.split())}
+    assert found - {"windows"} == {"any tree", *topics}

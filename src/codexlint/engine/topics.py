@@ -1,4 +1,4 @@
-"""Which subjects of `checks.MODULES` a setup has. Loading the checks of the others would be much of a small run.
+"""Which topics of `checks.MODULES` a setup has. Loading the checks of the others would be much of a small run.
 
 A check that is wrongly left out is a silent miss, so each answer errs towards yes.
 """
@@ -14,7 +14,7 @@ from codexlint.codex.skills import skill_roots
 from codexlint.settings import FILE_NAME
 
 
-def subjects_of(setup: Setup) -> set[str]:
+def topics_of(setup: Setup) -> set[str]:
     invocation, names = setup.invocation, _names_in_layers(setup)
     managed = setup.layer("managed")
     is_managed = bool(requirements(setup).root.table or (managed and managed.document.root.table))
@@ -34,7 +34,7 @@ def subjects_of(setup: Setup) -> set[str]:
         "unknown keys": any(one.kind == "unknown" for file in checked_files(setup) for one in file.mismatches),
         "windows": setup.release.platform is Platform.WINDOWS,
     }
-    return {subject for subject, is_present in present.items() if is_present}
+    return {topic for topic, is_present in present.items() if is_present}
 
 
 def _names_in_layers(setup: Setup) -> set[str]:
