@@ -12,7 +12,7 @@
       # Layers, shared skills, plugins and marketplaces, also under the names that chezmoi and stow give them.
       ([a-z]+_)*(\.|dot[-_])(codex|agents|(codex|claude|cursor)-plugin)(/|$)
       # A copy of a home, or a plugin, may be in a folder of any name.
-    | codex/ | skills/ | hooks/[^/]+\.(sh|py|ps1)$
+    | codex/config[._-][^/]*$ | skills/ | hooks/[^/]+\.(sh|py|ps1)$
     | agents/[^/]+\.(toml|yaml)$
     | ([a-z]+_)*(
         AGENTS(\.override)?\.md | SKILL\.md

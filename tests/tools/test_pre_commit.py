@@ -46,6 +46,8 @@ def test_try_repo(tools, installing, world):
         ("plugins/notes/skills/write/agents/openai.yaml", True),
         ("home/private_work.config.toml.tmpl", True),
         ("config.toml", True),
+        ("policy/managed_config.toml", True),
+        ("codex/config.base.toml", True),
         ("rules/default.rules", True),
         (".codex", True),
         ("src/codex/main.py", False),

@@ -24,6 +24,8 @@ def _covers(cause: Finding, finding: Finding) -> bool:
     """A cause never hides a finding that is worse than itself, nor says that something was checked which was not."""
     if finding.check == NOT_CHECKED:
         return False
+    if finding.check == "project-runs-code" and cause.effect != "fatal":
+        return False  # where one part of a command line fails, the rest may still run
     is_as_severe = SEVERITIES.index(cause.severity) <= SEVERITIES.index(finding.severity)
     return cause.check != finding.check and is_as_severe and (cause.effect == "fatal" or finding.effect != "fatal")
 
