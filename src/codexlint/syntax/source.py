@@ -40,8 +40,14 @@ class Source:
         self.derived: dict[object, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = {key: value for key, value in self.derived.items() if isinstance(value, Portable)}
-        return {"path": self.path, "text": self.text, "derived": derived}
+        return {"path": self.path, "text": self.text, "derived": self._portable()}
+
+    def release(self) -> None:
+        """Drop what was derived. It points back at this source, and the cycle collector is slow to free it."""
+        self.derived = self._portable()
+
+    def _portable(self) -> dict[object, Any]:
+        return {key: value for key, value in self.derived.items() if isinstance(value, Portable)}
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"

@@ -55,14 +55,17 @@ class Definitions:
         self.executables: list[HostExecutable] = []
         self.network: list[NetworkRule] = []
         self.errors: list[ParseError] = []
-        self.builtins: dict[str, Callable[[Call], None]] = {
+        self._prefix_signature = signatures(canonical_matching)["prefix_rule"]
+        self._platform = platform
+        self._statement: Span | None = None
+
+    @property
+    def builtins(self) -> dict[str, Callable[[Call], None]]:
+        return {
             "prefix_rule": self._prefix_rule,
             "host_executable": self._host_executable,
             "network_rule": self._network_rule,
         }
-        self._prefix_signature = signatures(canonical_matching)["prefix_rule"]
-        self._platform = platform
-        self._statement: Span | None = None
 
     def start_statement(self, statement: Span) -> None:
         self._statement = statement

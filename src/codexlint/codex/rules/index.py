@@ -1,7 +1,7 @@
 """Which rules accept which tokens: for questions about whole patterns, which one argv cannot answer."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from codexlint.codex.rules.notation import Pattern
 from codexlint.codex.rules.policy import fold
@@ -9,6 +9,8 @@ from codexlint.codex.rules.rule import STRICTNESS, Decision, Rule
 
 Numbers = frozenset[int]
 """Some of an index's rules, by their place in it."""
+
+_ByToken = dict[tuple[int, str], set[int]]  # the rules that accept a token at a position
 
 _REMEMBERED = 512
 
@@ -19,14 +21,14 @@ class RuleIndex:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = sorted(rules, key=lambda rule: -STRICTNESS[rule.decision])
         self.all: Numbers = frozenset(range(len(self.rules)))
-        self._exact: dict[tuple[int, str], set[int]] = {}
-        self._folded: dict[tuple[int, str], set[int]] = {}
+        self._exact: _ByToken = {}
+        self._folded: _ByToken = {}
         self._by_last_position: dict[int, set[int]] = {}
         for number, rule in enumerate(self.rules):
             self._add(number, rule)
         # Thousands of saved allows start with the same words. Those steps are taken once.
-        self.accepting = lru_cache(_REMEMBERED)(self._accepting)
-        self.ending = lru_cache(_REMEMBERED)(self._ending)
+        self.accepting = lru_cache(_REMEMBERED)(partial(_accepting, self._exact, self._folded))
+        self.ending = lru_cache(_REMEMBERED)(partial(_ending, self.rules, self._by_last_position))
 
     @cached_property
     def at_least(self) -> dict[Decision, Numbers]:
@@ -66,10 +68,11 @@ class RuleIndex:
                 else:
                     self._exact.setdefault((position, token), set()).add(number)
 
-    def _accepting(self, among: Numbers, position: int, token: str) -> Numbers:
-        exact = among.intersection(self._exact.get((position, token), ()))
-        folded = self._folded.get((position, fold(token)))
-        return exact | (among & folded) if folded else exact
 
-    def _ending(self, among: Numbers, position: int) -> list[Rule]:
-        return [self.rules[number] for number in sorted(among.intersection(self._by_last_position.get(position, ())))]
+def _accepting(exact: _ByToken, folded: _ByToken, among: Numbers, position: int, token: str) -> Numbers:
+    as_spelt = among.intersection(exact.get((position, token), ()))
+    return as_spelt | among.intersection(folded.get((position, fold(token)), ())) if folded else as_spelt
+
+
+def _ending(rules: list[Rule], by_last_position: dict[int, set[int]], among: Numbers, position: int) -> list[Rule]:
+    return [rules[number] for number in sorted(among.intersection(by_last_position.get(position, ())))]
