@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from codexlint.analysis.checked_plugins import checked_plugins
 from codexlint.checks.support.files import checked_files
 from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.rules.rule import RulesFile
@@ -23,6 +24,17 @@ def plaintext_secret(setup: Setup) -> Iterator[Finding]:
         yield from _in_settings(file, setup)
     for rules in own_files(setup):
         yield from _in_rules(rules, setup)
+    yield from _in_plugin_servers(setup)
+
+
+def _in_plugin_servers(setup: Setup) -> Iterator[Finding]:
+    """An installed plugin's secrets are its author's to replace."""
+    for plugin in (plugin for plugin in checked_plugins(setup) if not plugin.is_installed):
+        from codexlint.codex.plugins.servers import server_file
+
+        file = server_file(plugin, setup)
+        for span in _secrets_in(file.document.source, certain_only=False) if file else ():
+            yield _exposed(span, _USE_A_VARIABLE, setup)
 
 
 def _in_settings(file: ConfigFile, setup: Setup) -> Iterator[Finding]:
