@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from codexlint.analysis.checked_plugins import checked_skills
+from codexlint.codex import chezmoi
 from codexlint.codex.agents import agent_files, agent_folders, is_agent_file
 from codexlint.codex.config.constraints import REQUIRED_FILES
 from codexlint.codex.config.layers import PROFILE_SUFFIX, Layer, is_profile_name, managed_config_folder
@@ -117,13 +118,16 @@ def _dangling(entry: Entry) -> Iterator[UnreadFile]:
 
 def _in_layer(entry: Entry, layer: Layer, setup: Setup) -> Iterator[UnreadFile]:
     expected = [name for name in _LOOK_ALIKES if layer.kind == "home" or name not in NAMES]
+    if chezmoi.source_folder(entry.path) and os.path.basename(entry.path).startswith("."):
+        return  # chezmoi does not install it
     if entry.name in ("rules", "agents") and entry.is_file:
         advice = f"move it into a folder called `{entry.name}`"
         yield UnreadFile(entry.path, "start", "is a file, where a folder is expected", advice)
     elif unread := _in_wrong_folder(entry, layer, setup):
         yield unread
     elif entry.name in expected:
-        yield from _dangling(entry)
+        # Shared skills often lie outside the repository, on its owner's machine.
+        yield from _dangling(entry) if setup.is_live or entry.name != "skills" else ()
     else:
         yield from _look_alike(entry, expected, setup.disk)
 
