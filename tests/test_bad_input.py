@@ -46,6 +46,13 @@ REFUSED_BY_CODEX = {
 }
 
 
+def test_profiles_past_the_limit_are_not_passed_over_silently(world, monkeypatch):
+    monkeypatch.setattr("codexlint.engine.targets.MAX_PROFILES", 2)
+    world.write({CONFIG: "", **{f"~/.codex/{name}.config.toml": "" for name in "abc"}})
+    [finding] = world.findings(world.home)
+    assert (finding["check"], "more than 2 profiles" in finding["message"]) == ("file-not-checked", True)
+
+
 @pytest.mark.parametrize(("name", "text", "limit"), PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
 def test_past_a_limit_comes_a_finding_that_names_it(world, name, text, limit):
     world.write({name: text, **WITNESS})

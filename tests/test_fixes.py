@@ -15,6 +15,7 @@ SERVER = '[mcp_servers.a]\ncommand = "a"\n'
 PROVIDER = '[model_providers.a]\nname = "a"\n'
 PERMISSIONS = 'default_permissions = ":read-only"\n[permissions.a.network]\n'
 TRUSTED = '[projects."/x"]\ntrust_level = "trusted"\n'
+NOTES = '[notice.model_migrations]\na = "b"\n'
 SKILL = '[[skills.config]]\nname = "a"\n'
 
 SAFE = {
@@ -36,6 +37,12 @@ SAFE = {
     "a provider's timeout": (CONFIG, f"{PROVIDER}stream_max_retrie = 1\n", f"{PROVIDER}stream_max_retries = 1\n"),
     "a narrower permission profile": (CONFIG, f"{PERMISSIONS}enable = false\n", f"{PERMISSIONS}enabled = false\n"),
     "moved from below a trust entry": (CONFIG, f'{TRUSTED}model = "m"\n', f'model = "m"\n{TRUSTED}'),
+    "moved from below Codex's notes": (CONFIG, f'{NOTES}model = "m"\n', f'model = "m"\n{NOTES}'),
+    "moved from where Codex refuses it": (
+        CONFIG,
+        f"{SERVER}[mcp_servers.a.env]\nhide_agent_reasoning = true\n",
+        f"hide_agent_reasoning = true\n{SERVER}[mcp_servers.a.env]\n",
+    ),
     "the default approvals": (CONFIG, 'approval_policy = "on_request"\n', 'approval_policy = "on-request"\n'),
     "a quoted boolean": (CONFIG, 'hide_agent_reasoning = "true"\n', "hide_agent_reasoning = true\n"),
     "syntax beside a server and trust": (

@@ -10,7 +10,7 @@ from codexlint.engine.checking import run_checks
 from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options
 from codexlint.engine.run import check_all
-from codexlint.engine.targets import Target
+from codexlint.engine.targets import MAX_PROFILES, Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.model import Fix
@@ -108,7 +108,8 @@ def _with_profiles(target: Target, created: list[str]) -> Target:
     """A profile that a fix has moved to its own file is one more way of starting Codex."""
     names = [os.path.basename(path).removesuffix(PROFILE_SUFFIX) for path in created if path.endswith(PROFILE_SUFFIX)]
     more = (target.invocations[0]._replace(profile=name) for name in names)
-    return target._replace(invocations=tuple(dict.fromkeys((*target.invocations, *more)))) if names else target
+    invocations = tuple(dict.fromkeys((*target.invocations, *more)))[: MAX_PROFILES + 1]
+    return target._replace(invocations=invocations) if names else target
 
 
 def plan(targets: Sequence[Target], options: Options, disk: Disk, *, unsafe: bool) -> list[Change]:

@@ -28,6 +28,9 @@ from codexlint.syntax.tree import Node
 RunChecks = Callable[[Setup, Callable[[str], bool], list[str]], list[Finding]]
 """The engine's `run_checks`."""
 
+_CODEXS_NOTES = ("notice.", "tui.model_availability_nux.")
+"""Tables in which Codex notes what it has shown. It appends them to the file, so they swallow what users append."""
+
 
 class Objection(NamedTuple):
     reason: str  # a clause
@@ -97,9 +100,22 @@ class Trial:
 
     def loosening(self) -> Objection | None:
         changes = chain(self.effects, self._dormant_effects())
-        if harm := next((change for change in changes if change.direction == "looser" or change.is_loss), None):
+        if harm := next(filter(self._is_harm, changes), None):
             return Objection(f"then {harm.message}")
         return None
+
+    def _is_harm(self, change: compare.Change) -> bool:
+        """A value that Codex refuses never worked, so nothing is lost with it."""
+        if change.is_loss and (change.kind.startswith(_CODEXS_NOTES) or change.place in self._refused_entries):
+            return False
+        return change.direction == "looser" or change.is_loss
+
+    @cached_property
+    def _refused_entries(self) -> set[Span | None]:
+        refused = {error.span for error in self._tree.errors if error.effect == "fatal"}
+        roots = (parse_toml(change.before).root for change in self.changes if change.format == "toml")
+        values = (node for root in roots for _, node in root.walk() if node.style == "inline" and node.entry)
+        return {node.entry for node in values if not refused.isdisjoint((node.key, node.span, node.entry))}
 
     @cached_property
     def effects(self) -> list[compare.Change]:

@@ -62,7 +62,7 @@ def misplaced_key(setup: Setup) -> Iterator[Finding]:
         in_force = (setup.config if found.file.role == "config" else found.file.root).get(found.name)
         is_required = found.file.role == "agent" and found.name in REQUIRED_FIELDS  # its absence is the cause
         is_alone = rivals[found.file.path, found.name] == 1
-        advice, fix = _way_out(found, setup, is_alone=is_alone) if should_suggest else (_MOVE_UP, None)
+        advice, fix = _suggestion(found, setup, is_alone=is_alone) if should_suggest else (_MOVE_UP, None)
         yield _finding(found, in_force, setup)._replace(
             help=advice,
             related=related(found.header, "the header that swallowed it") + related(in_force, "the value in force"),
@@ -71,7 +71,7 @@ def misplaced_key(setup: Setup) -> Iterator[Finding]:
         )
 
 
-def _way_out(found: Misplaced, setup: Setup, *, is_alone: bool) -> tuple[str, Fix | None]:
+def _suggestion(found: Misplaced, setup: Setup, *, is_alone: bool) -> tuple[str, Fix | None]:
     file, path = found.file, found.path
     is_for_role = path[0] == "agents" and len(path) == 3
     if (on_top := file.root.get(found.name)) and not is_for_role:
