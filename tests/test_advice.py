@@ -119,3 +119,9 @@ def test_a_bad_escape_in_a_long_text_is_cured_at_its_delimiters(world):
 def test_no_table_is_suggested_that_has_none_of_its_keys(world):
     world.write({CONFIG: '[review]\nfocus = ["secrets"]\n'})
     assert "did you mean" not in problems(world)[0]["help"]
+
+
+def test_a_markdown_fence_is_deleted(world):
+    world.write({CONFIG: '```toml\nmodel = "gpt-5.5"\n```\n'})
+    world.run("--fix", "--unsafe-fixes")
+    assert world.read(CONFIG) == 'model = "gpt-5.5"\n'

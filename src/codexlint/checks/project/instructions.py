@@ -62,7 +62,13 @@ def instructions_hidden(setup: Setup) -> Iterator[Finding]:
     for name in setup.config.array_at("project_doc_fallback_filenames"):
         if name.string and not is_usable_fallback(name.string, setup):
             message = "a fallback must be a bare file name, so Codex ignores this one"
-            yield Finding(name.span, "warning", "ignored", message, "link the file into the project's folder")
+            yield Finding(
+                name.span,
+                "warning",
+                "ignored",
+                message,
+                "delete it, or link the file beside AGENTS.md and list the link",
+            )
 
 
 @check("instructions-import", "warning", has_fix=True)

@@ -143,7 +143,12 @@ def _known_mistake(line: Span, at: int) -> ParseError | None:
     if written.startswith(_CONFLICT_MARKERS):
         return ParseError(line, "a merge conflict was left in the file", advice="resolve the conflict")
     if written.startswith("```"):
-        return ParseError(line, "a Markdown fence was copied along with the text", advice="delete this line")
+        return ParseError(
+            line,
+            "a Markdown fence was copied along with the text",
+            advice="delete this line",
+            repair=(Edit(whole_lines(line), ""),),
+        )
     if written.lstrip().startswith("//"):
         slashes = line.narrow("//")
         return ParseError(
