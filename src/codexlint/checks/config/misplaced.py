@@ -101,25 +101,26 @@ def _finding(found: Misplaced, in_force: Node | None, setup: Setup) -> Finding:
 
 def _below_headers(file: ConfigFile) -> Iterator[Misplaced]:
     """Every key directly below a header that has the name of a top-level setting."""
-    guesses = count()
+    return _below(file, count(), file.root, file.schema, (), is_read=True)
 
-    def below(node: Node, schema: Schema, path: KeyPath, is_read: bool) -> Iterator[Misplaced]:
-        for index, item in enumerate(node.array):
-            yield from below(item, schema.items or Schema(), (*path, index), is_read)
-        if schema.tag:
-            schema = schema.variants.get(str(node.value_at(schema.tag)), Schema())
-        for name, member in node.table.items():
-            if member.section and name in file.schema.keys:
-                yield Misplaced(file, (*path, name), member, member.section, schema, is_read)
-            elif member.style not in ("header", "implied"):
-                continue
-            elif known := schema.member(name) or schema.variants.get(name):
-                yield from below(member, known, (*path, name), is_read)
-            elif _holds_top_level_name(member, file):
-                meant = _meant_table(name, schema) if next(guesses) < MAX_SUGGESTIONS else Schema()
-                yield from below(member, meant, (*path, name), is_read=False)
 
-    return below(file.root, file.schema, (), is_read=True)
+def _below(
+    file: ConfigFile, guesses: Iterator[int], node: Node, schema: Schema, path: KeyPath, is_read: bool
+) -> Iterator[Misplaced]:
+    for index, item in enumerate(node.array):
+        yield from _below(file, guesses, item, schema.items or Schema(), (*path, index), is_read)
+    if schema.tag:
+        schema = schema.variants.get(str(node.value_at(schema.tag)), Schema())
+    for name, member in node.table.items():
+        if member.section and name in file.schema.keys:
+            yield Misplaced(file, (*path, name), member, member.section, schema, is_read)
+        elif member.style not in ("header", "implied"):
+            continue
+        elif known := schema.member(name) or schema.variants.get(name):
+            yield from _below(file, guesses, member, known, (*path, name), is_read)
+        elif _holds_top_level_name(member, file):
+            meant = _meant_table(name, schema) if next(guesses) < MAX_SUGGESTIONS else Schema()
+            yield from _below(file, guesses, member, meant, (*path, name), is_read=False)
 
 
 def _holds_top_level_name(table: Node, file: ConfigFile) -> bool:
