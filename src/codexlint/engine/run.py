@@ -83,6 +83,8 @@ def _check_apart(target: Target, options: Options, shared: Disk, keeps_all: bool
     result = check(target, options._replace(base=options.base and options.base.with_overlay({})), disk)
     shared.sources.update(item for item in disk.sources.items() if keeps_all or item[0] not in result.files)
     shared.looked_at.update(disk.looked_at if keeps_all else ())
+    for path in () if keeps_all else result.files:
+        disk.sources[path].release()
     return result
 
 
