@@ -261,3 +261,10 @@ def test_config_cannot_add_a_skill_or_borrow_a_curated_name(world):
     shop = '[marketplaces.openai-curated]\nsource_type = "local"\nsource = "{HOME}/shop"\n'
     world.write({"~/.codex/config.toml": skill + shop, "~/a/SKILL.md": SKILL})
     assert [check for check, _ in reported(world)] == ["invalid-marketplace", "skill-config-ignored"]
+
+
+def test_a_secret_in_a_plugins_servers(world):
+    token = "ghp_" + "Fk3" * 12
+    world.write(manifest() | server(command="sh", env={"GITHUB_TOKEN": token}))
+    assert [found[0] for found in world.summary(".")] == ["plaintext-secret"]
+    assert token[4:16] not in world.run("check", ".").out
