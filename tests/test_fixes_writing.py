@@ -150,6 +150,12 @@ def test_a_report_replaces_an_earlier_one(world, options):
     assert "unknown-key" in world.read("~/.codex/report.json")
 
 
+def test_a_report_does_not_replace_the_baseline(world):
+    world.write({CONFIG: FAULTY, "known.json": (text := '{"version": 2, "findings": []}')})
+    assert world.run("check", "--baseline", "known.json", "--output", "known.json").code == 2
+    assert world.read("known.json") == text
+
+
 def test_a_file_that_is_not_utf_8_is_not_written_back(world):
     world.write({"AGENTS.md": (content := b"caf\xe9\n@notes.md\n"), "notes.md": "Notes\n"})
     assert not any(found["fix"] for found in world.findings(".", "--fix", "--unsafe-fixes"))

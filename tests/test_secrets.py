@@ -274,3 +274,9 @@ def test_users_text_stays_text(world, monkeypatch, colour):
         out = world.run(*command).out
         assert not any(danger in out for danger in ("\x1b]", "\x07", "\u202e", "##[", "\n::"))
     assert "[bold]" in world.run("check").out
+
+
+@pytest.mark.parametrize("value", ["xkqz-vbnm-wrtp-jhgf", "ABCD-1234-EFGH-5678", "1234-5678-9012-3456", "my$ecret"])
+def test_groups_of_characters_are_no_words(world, value):
+    world.write({"~/.codex/config.toml": f'[mcp_servers.a]\ncommand = "a"\nargs = ["ed25519", "{value}"]\n'})
+    assert f'["ed25519", "{"*" * len(value)}"]' in world.run("config").out

@@ -133,6 +133,7 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
         "--update-baseline records every finding: leave out --base": arguments.update_baseline and arguments.base,
         "--stdin-filename writes no file: use --diff": arguments.stdin_filename and arguments.fix,
         "--stdin-filename takes no other path": arguments.stdin_filename and set(arguments.paths) - {"-"},
+        "--output would replace the baseline": arguments.output and arguments.output == arguments.baseline,
         "--diff has no other format": arguments.diff and (arguments.output or arguments.format != "text"),
     }
     for message, holds in conflicts.items():

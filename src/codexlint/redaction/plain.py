@@ -13,6 +13,7 @@ _WITH_DIGITS = (
     r"|[a-z]{1,4}\d{1,2}[a-z]|[A-Z]\d[A-Z]|[a-z]\d[a-z]{2,4}"  # k8s, E2E, s3cmd
     r"|[a-z]{2,5}2[a-z]{2,4}|(?:sha|md)\d+sum|(?:ed|x|curve)25519"  # dos2unix
 )
+_GROUPS = re.compile(r"(?<![\w/-])\w{4,5}(?:-\w{4}){3,}(?![\w/.-])|[A-Z]{5}(?:-[A-Z]{5}){3}")  # a licence key
 _FIRST_WITHOUT_SPACES = "\u0e00"  # Thai, Chinese, Japanese and others put none between words
 _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
@@ -45,7 +46,7 @@ _NUMBERED = frozenset(
 
 def is_short_words(text: str) -> bool:
     """The commonest kind of plain text: words that are too short to be judged, and harmless punctuation."""
-    return _SHORT_WORDS.fullmatch(text) is not None
+    return _SHORT_WORDS.fullmatch(text) is not None and not _GROUPS.search(text)
 
 
 def is_plain(word: str) -> bool:
@@ -53,6 +54,8 @@ def is_plain(word: str) -> bool:
     if re.fullmatch(_PLAIN_WHOLE, word):
         return True
     if re.search(r"[^\W_](?:[!^]+|#(?![a-z]{3})|\$\$+|[*%][*%!#$]*(?=[a-z]))[^\W_]", word):
+        return False
+    if _GROUPS.search(word) or re.search(r"[A-Za-z]\$[a-z]", word):
         return False
     runs = _RUN.findall(word)
     with_digits = [run for run in runs if not run.isalpha() and not run.isdigit()]
