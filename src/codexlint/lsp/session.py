@@ -57,7 +57,11 @@ class Session:
 
     def check(self) -> None:
         """Only the latest text of each file is kept, and only a changed one is parsed again."""
-        self._disk = Disk(self._overlay(), earlier=self._disk)
+        overlay = self._overlay()
+        for path, source in self._disk.sources.items():
+            if overlay.get(path, source.text) != source.text:
+                source.release()
+        self._disk = Disk(overlay, earlier=self._disk)
         self._has_verified = False
         try:
             self.result = check_all(self._trees(), self._options, self._disk)
