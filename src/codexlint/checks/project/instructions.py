@@ -89,7 +89,7 @@ def instructions_encoding(setup: Setup) -> Iterator[Finding]:
         elif "\ufffd" in source.text and source.text.encode() != setup.disk.read_bytes(source.path):
             message = "this file is not UTF-8, so the model gets a placeholder for each character that is not ASCII"
             place = source.span(0, len(source.text)).narrow("\ufffd")
-            yield Finding(place, "warning", "ignored", message, "save it as UTF-8")
+            yield Finding(place, "warning", "advice", message, "save it as UTF-8")
 
 
 @check("undefined-agent", "note", has_fix=True)
