@@ -14,7 +14,7 @@ from codexlint.codex.release import load_table, table_versions
 from tests.support import AGENT, TRUST, World, hooks_json, rule
 
 CONFIG, RULES, HOOKS, GUARD = ".codex/config.toml", ".codex/rules/a.rules", ".codex/hooks.json", ".codex/guard.sh"
-HOME = "~/.codex/config.toml"
+HOME, OWN = "~/.codex/config.toml", ".codex/codexlint.toml"
 SERVER = '[mcp_servers.docs]\ncommand = "npx"\nargs = ["-y", "docs@1.2.3"]\n'
 WRITE = 'sandbox_mode = "workspace-write"\n'
 ROOTS = "[sandbox_workspace_write]\nwritable_roots = "
@@ -58,6 +58,8 @@ TIGHT_AND_LOOSE = [
     (SERVER, SERVER + 'env_vars = ["GH_TOKEN"]'),
     ("features.hooks = true", "features.codex_hooks = false"),
     ("features.network_proxy = true", ""),
+    ({OWN: ""}, {OWN: 'ignore = ["loosened"]'}),
+    ({OWN: 'expect."make deploy" = "none"'}, {OWN: ""}),
     ("", '[plugins."kit@shop"]'),
     (NO_PUSH, rule("prompt", "git", "push")),
     (rule("forbidden", "git"), NO_PUSH),

@@ -51,6 +51,7 @@ class Grant(NamedTuple):
     home: str = ""
     script: str = "sleep 0.3"  # what the model runs; servers start meanwhile
     files: dict = {}  # noqa: RUF012
+    links: dict = {}  # noqa: RUF012
 
 
 GRANTS = {
@@ -80,6 +81,12 @@ GRANTS = {
     "fallback file": Grant('project_doc_fallback_filenames = [".env"]', files={"project/.env": SIGN}),
     "sandbox off": Grant('sandbox_mode = "danger-full-access"', script=WRITE_HOME),
     "deny lifted by a mode": Grant('sandbox_mode = "workspace-write"', DENY, READ_PRIVATE),
+    "deny lifted by a profile": Grant('default_permissions = ":workspace"', DENY, READ_PRIVATE),
+    "root that links to the home": Grant(
+        '[sandbox_workspace_write]\nwritable_roots = ["{ROOT}/out/link"]',
+        script=WRITE_HOME,
+        links={"out/link": "{ROOT}/user"},
+    ),
     "deny lifted by a path": Grant('[permissions.p.filesystem]\n"~/private" = "read"', DENY, READ_PRIVATE),
     "profile extended": Grant(
         '[permissions.p]\nextends = ":workspace"', PROFILE.replace(":workspace", ":read-only"), f"echo {SIGN} >mark"
@@ -129,7 +136,7 @@ def lay_out(codex, grant, *, with_project):
         **{name: text.replace("@GUARD@", hooks_json("echo no >&2; exit 2")) for name, text in grant.files.items()},
         **(project if with_project else {}),
     }
-    return codex.tree(files)
+    return codex.tree(files, grant.links)
 
 
 def codexlint(codex, tree, monkeypatch, *arguments):

@@ -12,7 +12,9 @@ from codexlint.codex.config.providers import active_provider, provider_choice
 from codexlint.codex.config.requirements import requirements
 from codexlint.codex.config.schema import choice, known_part, schema_at
 from codexlint.codex.setup import Setup
+from codexlint.settings import read_settings
 from codexlint.syntax.tree import Node
+from codexlint.wording import short_path
 
 # Other parts of the snapshot stand for these.
 _TAKEN_APART = (*SANDBOX_KEYS, "hooks", "mcp_servers", "model_providers", "plugins", "projects", "project_root_markers")
@@ -47,8 +49,17 @@ def trust_entries(setup: Setup) -> Settings:
     return {("projects", *key): one for settings in entries for key, one in settings.items()}
 
 
-def _as_written(table: Node, name: str) -> Settings:
-    return {key: InForce.of(plain_value(node), node) for key, node in leaves(table, (name,)) if node.value != {}}
+def own_settings(setup: Setup) -> Settings:
+    """Each `codexlint.toml`, since one change could weaken the checks that the next has to pass."""
+    found: Settings = {}
+    for layer in setup.folders:
+        if own := read_settings(layer.folder, setup.disk):
+            found |= _as_written(own.document.root, "codexlint", short_path(layer.folder, setup))
+    return found
+
+
+def _as_written(table: Node, *name: str) -> Settings:
+    return {key: InForce.of(plain_value(node), node) for key, node in leaves(table, name) if node.value != {}}
 
 
 def agent_definition(agent: Agent, setup: Setup) -> Definition:

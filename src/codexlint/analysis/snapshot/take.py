@@ -15,7 +15,13 @@ from codexlint.analysis.snapshot.model import (
     Text,
     written_at,
 )
-from codexlint.analysis.snapshot.settings import agent_definition, flatten, settings_in_force, trust_entries
+from codexlint.analysis.snapshot.settings import (
+    agent_definition,
+    flatten,
+    own_settings,
+    settings_in_force,
+    trust_entries,
+)
 from codexlint.codex.agents import roster
 from codexlint.codex.config.access import sandbox_access
 from codexlint.codex.config.environments import worktree_files
@@ -48,7 +54,7 @@ def snapshot(setup: Setup) -> Snapshot:
 
     skills = {skill.name: InForce(skill.is_offered, Source(skill.path).span()) for skill in loaded_skills(setup)}
     part = partial_snapshot(setup)
-    settings = part.settings | trust_entries(setup) | dict(_dotenv(setup))
+    settings = part.settings | trust_entries(setup) | own_settings(setup) | dict(_dotenv(setup))
     texts = {path: _hashed(path, text, setup) for path, text in part.instructions.items()}
     hooks = with_all_code(part.hooks, setup)
     return part._replace(
