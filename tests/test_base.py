@@ -52,7 +52,7 @@ def test_a_lost_rule_is_reported(review, name, is_deleted):
 )
 def test_a_change_cannot_excuse_itself(review, world, change):
     world.options = world.options[2:]
-    ignores_more = ["loosened"] if any(name.endswith("codexlint.toml") for name in change) else []
+    ignores_more = ["loosened"] if "ignore" in change.get(SETTINGS, "") else []
     assert review({CONFIG: f"two = 1 {IGNORE}"}, change, ".") == [*ignores_more, "unknown-key"]
     assert world.run("check", ".", "--base", "main").code == 1
 
