@@ -241,7 +241,7 @@ def test_one_fix_does_not_hide_what_another_loosens(world):
 
 
 def test_what_could_not_be_tried_is_unsafe(world, monkeypatch):
-    monkeypatch.setattr(verification, "MAX_TRIALS", 1)
+    monkeypatch.setattr(verification, "MAX_DRY_RUNS", 1)
     world.write({CONFIG: 'modle = "m"\napproval-policy = "never"\n'})
     assert verdicts(world) == [False, False]
 
@@ -371,7 +371,7 @@ def test_a_fix_adds_no_parse_error_to_a_file_that_has_one(world, faulty_check):
 
 
 def test_of_two_fixes_that_overlap_the_first_is_made(world, faulty_check, monkeypatch):
-    monkeypatch.setattr(verification, "MAX_TRIALS", 1)  # so that it is not left to halving
+    monkeypatch.setattr(verification, "MAX_DRY_RUNS", 1)  # so that it is not left to halving
     faulty_check(lambda file: [builders.replace_text(file.source.span(9, 15), word, "Write") for word in "ab"])
     world.write({CONFIG: 'model = "faulty"\n'})
     run = world.run("check", "--select", "faulty", "--fix", "--unsafe-fixes", "--format", "json")

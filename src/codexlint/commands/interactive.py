@@ -10,9 +10,9 @@ from codexlint.engine.targets import Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import compatible
 from codexlint.fixes.bounds import within_bounds
+from codexlint.fixes.dry_run import DryRun
 from codexlint.fixes.ignoring import can_ignore, ignore
 from codexlint.fixes.model import Fix
-from codexlint.fixes.trial import Trial
 from codexlint.redaction import watch
 from codexlint.report.fix_diff import diff_lines
 from codexlint.report.folding import Cause, fold
@@ -97,19 +97,19 @@ class Walk:
         fixes = compatible({fix.edits: fix for fix in fixes}.values())
         if not fixes:
             return False
-        trial = Trial(self._plan.tree(target), fixes)
-        if refusal := trial.refusal():
+        dry_run = DryRun(self._plan.tree(target), fixes)
+        if refusal := dry_run.refusal():
             show([line(("Not offered: ", "bold"), f"{fixes[0].title}: {refusal.reason}", indent=2)], sys.stdout)
             return False
         titles = Counter(fix.title for fix in fixes).most_common()
         summary = listing(f"{title} ({counted(count, 'place')})" if count > 1 else title for title, count in titles)
         diff = [
             row
-            for change in trial.changes
+            for change in dry_run.changes
             for row in diff_lines(change, self._places.path(change.after.path), context=1)
         ]
         heading = line(("Fix: ", "bold"), summary, indent=2)
-        show([heading, *_at_most(diff, _MOST_DIFF_LINES, "line"), *_effects(trial, fixes)], sys.stdout)
+        show([heading, *_at_most(diff, _MOST_DIFF_LINES, "line"), *_effects(dry_run, fixes)], sys.stdout)
         return True
 
     def _ignore(self, findings: list[Finding], target: Target) -> None:
@@ -155,9 +155,9 @@ def _other_fix(index: int, title: str) -> Choice:
     return choose
 
 
-def _effects(trial: Trial, fixes: list[Fix]) -> Iterator[Line]:
+def _effects(dry_run: DryRun, fixes: list[Fix]) -> Iterator[Line]:
     rows = [
-        line((f"{one.direction}: ", _DIRECTION_STYLES[one.direction]), one.message, indent=2) for one in trial.effects
+        line((f"{one.direction}: ", _DIRECTION_STYLES[one.direction]), one.message, indent=2) for one in dry_run.effects
     ]
     yield from _at_most(rows, _MOST_EFFECTS, "change") or [line("Nothing that is in force changes.")]
     for still_holds in dict.fromkeys(filter(None, (fix.still_holds for fix in fixes))):

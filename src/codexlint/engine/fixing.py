@@ -13,8 +13,8 @@ from codexlint.engine.run import check_all
 from codexlint.engine.targets import MAX_PROFILES, Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change, apply, with_changes
+from codexlint.fixes.dry_run import Tree
 from codexlint.fixes.model import Fix
-from codexlint.fixes.trial import Tree
 from codexlint.fixes.verification import verify_together
 from codexlint.fixes.writing import Trees
 

@@ -1,4 +1,4 @@
-"""Give each finding's fix its verdict. A tree without an evident fix pays nothing for the trials."""
+"""Give each finding's fix its verdict. A tree without an evident fix pays nothing for the dry runs."""
 
 from collections.abc import Callable, Sequence
 
@@ -25,7 +25,7 @@ def verified(
     findings = bounded(findings, setups)
     if not any(finding.fix and finding.fix.is_evident for finding in findings):
         return findings
-    from codexlint.fixes.trial import Tree
+    from codexlint.fixes.dry_run import Tree
     from codexlint.fixes.verification import with_verdicts
 
     return with_verdicts(findings, Tree(setups, run_checks, unfiltered))

@@ -16,7 +16,7 @@ _TRUST_KEYS = ("trust_level", "trusted_hash", "trusted_content_hash")
 
 
 def within_bounds(findings: list[Finding], setups: Sequence[Setup]) -> list[Finding]:
-    """The findings without the fixes that no trial is needed to rule out."""
+    """The findings without the fixes that no dry run is needed to rule out."""
     may_edit = cache(lambda path: any(_may_edit(path, setup) for setup in setups))
 
     def is_allowed(fix: Fix) -> bool:

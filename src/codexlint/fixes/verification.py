@@ -1,6 +1,6 @@
 """The one answer to "is this fix safe?".
 
-It is if it only restores what was evidently meant, and trials show nothing looser, nothing lost and no new error,
+It is if it only restores what was evidently meant, and dry runs show nothing looser, nothing lost and no new error,
 both apart from the other fixes and together with them. What could not be tried is unsafe.
 """
 
@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from codexlint.finding import Finding
 from codexlint.fixes.applying import compatible
+from codexlint.fixes.dry_run import DryRun, Objection, Tree
 from codexlint.fixes.model import Fix
-from codexlint.fixes.trial import Objection, Tree, Trial
 from codexlint.syntax.source import Edit
 
-MAX_TRIALS = 24
+MAX_DRY_RUNS = 24
 """For one tree in one round, so that the work does not grow with the number of fixes."""
-_LARGE_FILE = 40_000  # characters; a trial counts once more for each so many that it has to parse
+_LARGE_FILE = 40_000  # characters; a dry run counts once more for each so many that it has to parse
 _UNTRIED = Objection("there are too many fixes that may be unsafe to try each of them")
 
 Verdicts = dict[tuple[Edit, ...], Objection | None]
@@ -34,7 +34,7 @@ def with_verdicts(findings: list[Finding], tree: Tree) -> list[Finding]:
     verdicts: Verdicts = {}
     search = _Search(tree, safe_only=True)
     waiting = [finding for finding in findings if finding.fix and finding.fix.is_evident]
-    while waiting and search.trials_left:
+    while waiting and search.runs_left:
         verdicts |= search.run(waiting)
         waiting = [finding for finding in waiting if finding.fix and finding.fix.edits not in verdicts]
 
@@ -58,13 +58,13 @@ class _Search:
     def __init__(self, tree: Tree, *, safe_only: bool) -> None:
         self._tree = tree
         self._safe_only = safe_only
-        self.trials_left = MAX_TRIALS
+        self.runs_left = MAX_DRY_RUNS
 
     def run(self, findings: list[Finding]) -> Verdicts:
         verdicts: Verdicts = {}
         accepted: list[_Unit] = []
         pending = deque([_units(findings)])
-        while pending and self.trials_left:
+        while pending and self.runs_left:
             batch = pending.popleft()
             objection = self._objection(batch, accepted)
             if objection and (parts := _split(batch, objection)):
@@ -75,14 +75,14 @@ class _Search:
         return verdicts
 
     def _objection(self, batch: list[_Unit], accepted: list[_Unit]) -> Objection | None:
-        together = Trial(self._tree, _fixes([*accepted, *batch]))
+        together = DryRun(self._tree, _fixes([*accepted, *batch]))
         size = sum(len(change.text) for change in together.changes) if self._safe_only else 0
-        self.trials_left = max(self.trials_left - 1 - size // _LARGE_FILE, 0)
+        self.runs_left = max(self.runs_left - 1 - size // _LARGE_FILE, 0)
         if not self._safe_only:
             return together.refusal()
         if len(batch) > 1 and (loosening := together.loosening()):
             return loosening  # the batch will be split, so the checks need not run on it
-        apart = (Trial(self._tree, part).loosening() for part in _separated(batch, has_company=bool(accepted)))
+        apart = (DryRun(self._tree, part).loosening() for part in _separated(batch, has_company=bool(accepted)))
         return together.objection() or next(filter(None, apart), None)
 
 

@@ -16,9 +16,9 @@ from codexlint.engine.targets import Target, here
 from codexlint.errors import CannotRunError
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change, apply, with_changes
+from codexlint.fixes.dry_run import DryRun, Tree
 from codexlint.fixes.ignoring import ignore
 from codexlint.fixes.model import Fix
-from codexlint.fixes.trial import Tree, Trial
 from codexlint.lsp.buffers import Buffer, open_buffer
 from codexlint.syntax.source import Source
 
@@ -105,7 +105,7 @@ class Session:
         tree = Tree(setups_of(self.buffers[uri].tree or self._trees()[0], self._options, self._disk), run_checks)
         for finding in findings:
             fixes = filter(None, (finding.fix, *finding.other_fixes))
-            yield from ((finding, fix) for fix in fixes if fix.is_safe or not Trial(tree, [fix]).refusal())
+            yield from ((finding, fix) for fix in fixes if fix.is_safe or not DryRun(tree, [fix]).refusal())
         for finding in findings:
             if (suppression := ignore(finding, tree.setups[-1])) and self._takes_effect(suppression):
                 yield finding, suppression._replace(unsafe="")

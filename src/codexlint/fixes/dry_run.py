@@ -38,7 +38,7 @@ class Objection(NamedTuple):
 
 
 class Tree:
-    """A tree as it is, under each setup that it is checked in. What is learnt about it serves every trial."""
+    """A tree as it is, under each setup that it is checked in. What is learnt about it serves every dry run."""
 
     def __init__(self, setups: Sequence[Setup], run_checks: RunChecks, unfiltered: list[Finding] | None = None) -> None:
         self.setups = setups
@@ -73,7 +73,7 @@ class Tree:
         return list(views.values())
 
 
-class Trial:
+class DryRun:
     def __init__(self, tree: Tree, fixes: Sequence[Fix]) -> None:
         self._tree = tree
         self.changes = apply(fixes, tree.platform) or []
