@@ -138,3 +138,10 @@ def test_redirected_output_is_utf8(world):
 def test_completion_knows_commands_and_options(shell):
     script = cli("completion", shell).out
     assert [word for word in ("harden", "unsafe-fixes", "sarif") if word not in script] == []
+
+
+def test_oss_chooses_a_provider(world):
+    local = '[model_providers.own]\nname = "own"\nbase_url = "http://127.0.0.1:8080/v1"\n'
+    world.write({"~/.codex/config.toml": f'model = "qwen3"\n{local}'})
+    assert world.findings(only="invalid-provider")
+    assert world.findings("--codex-args", "--oss", only="invalid-provider") == []

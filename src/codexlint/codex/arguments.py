@@ -86,6 +86,7 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
         ignores_user_config="--ignore-user-config" in given,
         ignores_rules="--ignore-rules" in given,
         bypasses_hook_trust="--dangerously-bypass-hook-trust" in given,
+        is_oss="--oss" in given,
         is_strict="--strict-config" in given,
         is_interactive=options.commands[:1] in ([], ["resume"], ["fork"], ["agents"]),
         unknown=(*options.unknown, *("-c without KEY=VALUE" for text in overrides if "=" not in text.lstrip()[1:])),

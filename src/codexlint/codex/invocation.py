@@ -18,6 +18,7 @@ class Arguments(NamedTuple):
     ignores_user_config: bool = False
     ignores_rules: bool = False
     bypasses_hook_trust: bool = False
+    is_oss: bool = False  # Codex takes a local provider, and asks which if nothing says
     is_strict: bool = False
     is_interactive: bool = False  # it starts the terminal interface, where the user can trust hooks
     unknown: tuple[str, ...] = ()  # options whose effect codexlint cannot tell

@@ -91,9 +91,8 @@ def _built_in(setup: Setup) -> Iterator[Finding]:
 def _may_be_chosen_at_start(setup: Setup) -> bool:
     """By `--oss` or by a profile."""
     names = (entry.name for entry in setup.disk.entries(setup.invocation.codex_home or ""))
-    return bool(setup.config.get("oss_provider") or setup.layer("overrides")) or any(
-        name.endswith(PROFILE_SUFFIX) for name in names
-    )
+    is_chosen = setup.config.get("oss_provider") or setup.layer("overrides") or setup.invocation.arguments.is_oss
+    return bool(is_chosen) or any(name.endswith(PROFILE_SUFFIX) for name in names)
 
 
 def _address(url: Node, provider: Node | None) -> Iterator[Finding]:
