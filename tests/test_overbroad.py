@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from codexlint import catalogue
 from codexlint.analysis.allow_analysis import analyse_allow
+from codexlint.codex.platform import Platform
 from codexlint.codex.release import releases_for
 from codexlint.codex.rules.index import RuleIndex
 from codexlint.codex.rules.load import load_rules
-from codexlint.codex.rules.notation import parse_pattern
+from codexlint.codex.rules.notation import exactly, parse_pattern
 from codexlint.codex.rules.policy import Policy
 from codexlint.syntax.source import Source
 from tests.support import RELEASE, needs_posix, rule
@@ -160,6 +161,8 @@ def test_alternatives_are_judged_as_if_written_out(pattern, guards):
         *("hyperfine --export-json out.json", "time -f %e", "nodemon -e ts", "gdb -ex run", "python -m memray run"),
         *("tmux popup", "mise x node@20 --", "pixi run -e dev", "mvn -P dev", "az -o json", "git --work-tree x"),
         *("npm --loglevel error", "timeout --signal KILL 30", "dotenv -e .env --", "sqlite3 app.db", "tini --"),
+        *("uvicorn --reload", "python3 -m gunicorn", "flask", "python manage.py", "php artisan tinker", "go tool"),
+        *("m4", "at now", "dotnet tool run", "firebase emulators:exec", "vercel", "aider", "s6-setuidgid www"),
         *("Invoke-Expression", "iex", "start-process", "PowerShell.exe -NoProfile", "launchctl", "open -a", "xcrun"),
     ],
 )
@@ -193,6 +196,8 @@ def test_any_command_in_one_container_is_a_warning(world, pattern):
             "docker exec db ls",
             "make -j4 all",
         ),
+        *("uvicorn app:api", "uvicorn --reload app:api", "flask run", "python manage.py test", "go tool cover"),
+        *("less", "ctest", "pre-commit run", "vercel ls", "dotnet tool run csharpier", "fswatch", "shx ls"),
         *("time -p ls", "uv run --help", "just --list", "arch", "start", "scripts/watch", "./install"),
     ],
 )
@@ -244,12 +249,28 @@ def test_hardening_hides_no_allow_that_is_still_open(world, prefix):
     assert [severity for severity, _ in found(world, text)] == ([] if is_overruled else [severity])
 
 
-@pytest.mark.parametrize("prefix", ["aws ec2", "gcloud projects", "gh release", "redis-cli"])
+@pytest.mark.parametrize("prefix", ["aws ec2", "gh release", "gh repo", "docker system", "cdk", "redis-cli"])
 def test_an_option_between_the_words_gets_past_hardening(world, prefix):
     world.write({RULES: rule("allow", *prefix.split())})
     world.run("harden", "--write")
     (finding,) = world.findings(only=CHECK)
     assert world.run("decide", "--format", "json", "--", *finding["witness"]).json["decision"] == "allow"
+
+
+@pytest.mark.parametrize("platform", Platform)
+def test_hardening_ends_a_finding_only_by_overruling_the_allow(world, platform):
+    guards = load_rules(Source("a.rules", world.run("harden", "--platform", platform.value).out)).rules
+    policy, release = Policy(guards, (), cwd="/", user_home="/"), releases_for(RELEASE, platform)[0]
+    unguarded, hardened = RuleIndex([]), RuleIndex(guards)
+
+    def level(allow, stricter):
+        return [one.risk.level for one in analyse_allow(exactly(allow), False, stricter, release).broad[:1]]
+
+    prefixes = (prefix for entry in catalogue.table("programs")["entry"] for prefix in entry["prefixes"])
+    commands = (words for prefix in prefixes for words in product(*parse_pattern(prefix)))
+    allows = {words[: last + 1] for words in commands for last in range(len(words))}
+    ended = {one for one in allows if not policy.decide(one) and level(one, hardened) != level(one, unguarded)}
+    assert ended == {("git", "stash")}  # git takes `drop` and `clear` only as the very next word
 
 
 @pytest.mark.parametrize(("prefix", "more"), catalogue.table("programs")["narrower"].items())

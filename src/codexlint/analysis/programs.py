@@ -49,6 +49,7 @@ class Entry:
         self.wraps: bool = data.get("wraps", False)
         self.scripts: bool = data.get("scripts", False)
         self.interleaved: bool = data.get("interleaved", False)
+        self.between: list[str] = data.get("between", [])
         self.platform: str | None = data.get("platform")
 
 
@@ -168,6 +169,8 @@ def _listed_risks(state: State, platform: str) -> Iterator[Risk]:
                 yield risk
                 if entry.interleaved and state.read and words:
                     yield from _behind_options(risk, state.program)
+                for option in entry.between if len(words) == 1 and state.read else ():
+                    yield risk._replace(rank=risk.rank + _LAST, ending=(option, *risk.ending))
 
 
 def _behind_options(risk: Risk, program: str) -> Iterator[Risk]:
