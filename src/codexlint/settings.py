@@ -5,30 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codexlint.codex.config.layers import Layer
-from codexlint.codex.config.schema import Schema
 from codexlint.codex.disk import Disk
 from codexlint.codex.release import is_version
 from codexlint.codex.setup import Setup, derived
-from codexlint.finding import SEVERITIES
 from codexlint.syntax.toml import parse_toml
 from codexlint.syntax.tree import Document, Node
 
 FILE_NAME = "codexlint.toml"
 EXPECTATIONS = ("allow", "prompt", "forbidden", "none")
-
-_IDS = Schema(["array"], items=Schema(["string"]))
-SCHEMA = Schema(
-    ["table"],
-    keys={
-        "codex-version": Schema(["string"]),
-        "baseline": Schema(["string"]),
-        "select": _IDS,
-        "ignore": _IDS,
-        "ignore-paths": Schema(["table"], values=_IDS),
-        "severity": Schema(["table"], values=Schema(["string"], enum=SEVERITIES)),
-        "expect": Schema(["table"], values=Schema(["string"], enum=EXPECTATIONS)),
-    },
-)
 
 
 class Settings(NamedTuple):

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from codexlint.checks.project.own_settings import SCHEMA
 from codexlint.codex.config.schema import mismatches
 from codexlint.codex.disk import Disk
 from codexlint.engine.version import Version
 from codexlint.errors import CannotRunError
 from codexlint.registry import NOT_CHECKED
-from codexlint.settings import SCHEMA
 from codexlint.syntax.toml import parse_toml
 from codexlint.wording import dotted
 

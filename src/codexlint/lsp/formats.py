@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codexlint import settings
+from codexlint.checks.project.own_settings import SCHEMA as SETTINGS_SCHEMA
 from codexlint.codex.agents import agent_files
 from codexlint.codex.config.config_file import agent_file, config_schema
 from codexlint.codex.config.environments import environments_schema
@@ -109,7 +110,7 @@ CONFIG = Format("config", "toml", _config_schema)
 AGENT = Format("agent", "toml", _agent_schema, "config")
 HOOKS = Format("hooks", "json", hooks_file_schema, "config")
 RULES = Format("rules", "starlark", _rules_schema)
-SETTINGS = Format("codexlint", "toml", settings.SCHEMA)
+SETTINGS = Format("codexlint", "toml", SETTINGS_SCHEMA)
 PORTABLE_MANIFEST = Format("manifest", "json", PORTABLE_MANIFEST_SCHEMA)
 BY_NAME = {
     settings.FILE_NAME: SETTINGS,

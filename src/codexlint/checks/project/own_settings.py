@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from codexlint.checks import all_checks, is_check
-from codexlint.codex.config.schema import mismatches
+from codexlint.codex.config.schema import Schema, mismatches
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
+from codexlint.finding import SEVERITIES, Finding
 from codexlint.registry import CHECKS, Check, check
-from codexlint.settings import SCHEMA, written_settings
+from codexlint.settings import EXPECTATIONS, written_settings
 from codexlint.spelling import nearest
 from codexlint.syntax.source import Span
 from codexlint.wording import code, dotted, one_of
@@ -15,6 +15,20 @@ from codexlint.wording import code, dotted, one_of
 UNUSED_IGNORE = "unused-ignore"
 INVALID_SETTINGS = "invalid-settings"
 CHECKS[UNUSED_IGNORE] = Check(UNUSED_IGNORE, "note", None, None)  # known only once all other checks have run
+
+_IDS = Schema(["array"], items=Schema(["string"]))
+SCHEMA = Schema(
+    ["table"],
+    keys={
+        "codex-version": Schema(["string"]),
+        "baseline": Schema(["string"]),
+        "select": _IDS,
+        "ignore": _IDS,
+        "ignore-paths": Schema(["table"], values=_IDS),
+        "severity": Schema(["table"], values=Schema(["string"], enum=SEVERITIES)),
+        "expect": Schema(["table"], values=Schema(["string"], enum=EXPECTATIONS)),
+    },
+)
 
 
 @check(INVALID_SETTINGS, "warning")
