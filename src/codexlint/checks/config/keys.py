@@ -33,7 +33,16 @@ def removed_setting(setup: Setup) -> Iterator[Finding]:
         if removal is not None:
             advice, fix = migration(key, removal, setup)
             finding = _finding(key, f"{code(dotted(key.path))} is no longer a setting", setup)
+            if finding.effect == "ignored" and _restates_a_default(key, removal.get("renamed", ""), setup):
+                finding = finding._replace(severity="note")
             yield finding._replace(help=advice, fix=fix)
+
+
+def _restates_a_default(key: Unknown, successor: str, setup: Setup) -> bool:
+    table, _, name = successor.partition(".")
+    feature = setup.release.table.features.get(name) if table == "features" else None
+    is_unset = setup.config.get(table, name) is None
+    return feature is not None and is_unset and key.node.value is feature.default
 
 
 @derived

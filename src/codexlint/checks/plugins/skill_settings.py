@@ -57,7 +57,8 @@ def _metadata_findings(skill: SkillFile, plugin: Plugin | None, setup: Setup) ->
         findings = [*_refusals(metadata), *_misplaced_policy(metadata), *_incomplete_tools(metadata)]
         yield from _dropped_fields(metadata, skill, plugin)
     yield from findings
-    if not findings and not (metadata and metadata.document.root.get("policy", _POLICY)):
+    is_reported = any(finding.severity != "note" for finding in findings)
+    if not is_reported and not (metadata and metadata.document.root.get("policy", _POLICY)):
         for field in skill.fields:
             if field.name == "disable-model-invocation" and field.text == "true":
                 message = f"Codex ignores `{field.name}`, so {_STILL_OFFERED}"
@@ -79,7 +80,8 @@ def _unread_files(skill: SkillFile, setup: Setup) -> Iterator[Finding]:
     for name in _UNREAD_NAMES:
         if setup.disk.is_file(path := below(os.path.dirname(skill.path), name)):
             message, advice = f"Codex does not read a skill's `{name}`", "move it to `agents/openai.yaml`"
-            yield Finding(Source(path).span(), "warning", "ignored", message, advice, cause=message)
+            is_cosmetic = not re.search(r"(?i)policy|invocation|dependencies", setup.disk.text(path))
+            yield Finding(Source(path).span(), "note" if is_cosmetic else "warning", "ignored", message, advice)
 
 
 def _refusals(metadata: Metadata) -> Iterator[Finding]:

@@ -104,9 +104,11 @@ def undefined_agent(setup: Setup) -> Iterator[Finding]:
             guess = nearest(name, defined)
             message = f"no layer defines an agent {code(name)}, so the model cannot spawn it"
             advice = f"did you mean {code(guess.word)}?" if guess else "define it in `agents`, or reword this"
-            severity: Severity = "warning" if guess and guess.is_sure else "note"
+            is_typo = guess and guess.is_sure
+            severity: Severity = "warning" if is_typo else "note"
             fix = _rename_mentions(spans, guess.word) if guess else None
-            yield Finding(spans[0], severity, "advice", message, advice, fix=fix, cause=message)
+            cause = "these agents' names are misspelt, so the model cannot spawn them" if is_typo else message
+            yield Finding(spans[0], severity, "advice", message, advice, fix=fix, cause=cause)
 
 
 def _unexpanded(mention: Span, setup: Setup) -> Iterator[Finding]:

@@ -83,10 +83,13 @@ def _answerable(gaps: list[Spelling], attempts: _Attempts, setup: Setup) -> list
 
 def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Setup) -> Finding:
     tried = {spelling.operation_key: rule for rule, stopped in reversed(attempts.items()) for spelling in stopped}
+    programs = {program for rule in attempts for program in rule.pattern[0]}
+    lowered = {program.lower() for program in programs} - programs  # models write cmdlets with their capitals
 
     def is_slip(gap: Spelling) -> bool:
         """The very thing that a rule stops, spelt another way, and not one that Codex itself asks about."""
-        return gap.is_direct and not gap.is_caught_anyway(setup.release.platform) and gap.operation_key in tried
+        is_likely = gap.is_direct and (gap.argv[0] not in lowered or _is_exposed(setup))
+        return is_likely and not gap.is_caught_anyway(setup.release.platform) and gap.operation_key in tried
 
     gap = max(gaps, key=lambda gap: (is_slip(gap), not gap.is_caught_anyway(setup.release.platform), gap.is_direct))
     rule = tried.get(gap.operation_key, next(iter(attempts)))

@@ -29,6 +29,7 @@ from codexlint.wording import code, listing, written
 _SUSPECT = re.compile(r"[ *|~$^&<>{]")
 _PLAIN_WORDS = r"[\w./:=@+-]+(?: +[\w./:=@+*~-]+)+"
 _OPERATOR = r"\|\|?|&&?|[12&]?>>?(&[12]|/dev/null)?|<"
+_JOINED = "these rules have several words in one token, and a command's words are matched one by one"
 
 
 class Fault(NamedTuple):
@@ -181,24 +182,28 @@ def _several_commands(rule: Rule) -> Finding | None:
     if len(rule.pattern) < 2 or any(len(tokens) > 1 for tokens in rule.pattern):
         return None
     words = sample(rule.pattern)
+    cause = mistake = "a pattern is the words of one command, and not a list of commands"
     if is_list_of_programs(words):
         advice = f"put them in an inner list, to make them alternatives: {code(starlark([words]))}"
         fix = rule_changes.rewrite(rule, (words,))
     elif _are_command_lines(words):
-        advice = "write a rule for each command, with a token for each word"
+        cause, advice = _JOINED, "write a rule for each command, with a token for each word"
         fix = rule_changes.split_up(rule, [exactly(line.split()) for line in words])
     else:
         return None
-    cause = "a pattern is the words of one command, and not a list of commands"
-    message = f"{cause}, so this `{rule.decision}` rule applies to none of these"
+    message = f"{mistake}, so this `{rule.decision}` rule applies to none of these"
     severity: Severity = "warning" if rule.decision == "allow" else "error"
     fix = fix if _may_come_to_life(rule) else None
-    return Finding(rule.pattern_span, severity, "ignored", message, advice, fix=fix, cause=cause)
+    return Finding(rule.pattern_span, severity, "ignored", message, _with_decision(advice, rule), fix=fix, cause=cause)
 
 
 def _may_come_to_life(rule: Rule) -> bool:
     """A rule with no decision may be meant as a guard, and a fix would make it a working allow."""
     return rule.decision_span is not None
+
+
+def _with_decision(advice: str, rule: Rule) -> str:
+    return advice if _may_come_to_life(rule) else f"{advice}; set `decision` too, since the default is allow"
 
 
 def _are_command_lines(tokens: tuple[str, ...]) -> bool:
@@ -232,10 +237,10 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
         "error" if is_whole_rule and rule.decision != "allow" else "warning",
         "ignored",
         f"{written(span)} {fault.what}, so {cost}",
-        fault.advice,
+        _with_decision(fault.advice, rule),
         (f"also never matched as meant: {listing(others)}",) if others else (),
         fix=fix,
-        cause=f"a token in each of these `{rule.decision}` rules {fault.what}",
+        cause=_JOINED if fault.is_joined else f"a token in each of these `{rule.decision}` rules {fault.what}",
     )
 
 
