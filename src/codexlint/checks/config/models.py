@@ -10,7 +10,7 @@ from codexlint.codex.config.model_catalogue import catalogue_setting, model_cata
 from codexlint.codex.config.posture import posture
 from codexlint.codex.config.providers import provider_choice
 from codexlint.codex.setup import Setup
-from codexlint.finding import Finding
+from codexlint.finding import Finding, Severity
 from codexlint.fixes import builders
 from codexlint.registry import check
 from codexlint.spelling import nearest
@@ -90,7 +90,10 @@ def _spawn_defaults(setup: Setup) -> Iterator[Finding]:
     known = setup.release.table.models
     if model and model.value not in known:
         message = f"Codex knows no model {code(model.value)}, so every spawn fails"
-        yield Finding(model.span, "warning", "advice", message, _suggestion(model.value, known), _CAVEAT)
+        # A project that runs on this model too counts on a catalogue in a home that was not read.
+        may_be_known = not setup.invocation.codex_home and model.value == _session_model(setup)
+        severity: Severity = "note" if may_be_known else "warning"
+        yield Finding(model.span, severity, "advice", message, _suggestion(model.value, known), _CAVEAT)
     elif effort:
         name = model.value if model else _session_model(setup)
         yield from _unsupported_effort(name, effort, effort, "every spawn that uses this default fails", setup)

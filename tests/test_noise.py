@@ -57,3 +57,10 @@ def test_a_cmdlet_in_lower_case_matters_only_without_a_sandbox(world, sandbox, s
     world.write({CONFIG: f'sandbox_mode = "{sandbox}"\n', RULES: rule("prompt", "Remove-Item")})
     findings = world.findings(only="uncovered-family")
     assert [one["severity"] for one in findings if one["message"].startswith("recursive deletion")] == [severity]
+
+
+@pytest.mark.parametrize(("model", "severity"), [("local-1", "note"), ("gpt-5.5", "warning")])
+def test_an_unseen_home_may_list_the_projects_own_model(world, model, severity):
+    world.home.rmdir()
+    world.write({".codex/config.toml": f'model = "{model}"\n[agents]\ndefault_subagent_model = "local-1"\n'})
+    assert [one["severity"] for one in world.findings(".", only="model-mismatch")] == [severity]
