@@ -134,7 +134,8 @@ def _first_change(commands: Iterable[Command | None], place: Span, before: _Side
         if is_looser and new != "allow" and _is_never_run(argv, old, after):
             continue
         if is_looser or (old != new and not found):
-            overruled = next((rule.call for rule in before.policy.matches(argv) if rule.decision == old), None)
+            others = (rule for rule in before.policy.matches(argv) if rule.pattern_span != place)
+            overruled = next((rule.call for rule in others if rule.decision == old), None)
             change = Change(
                 towards(is_looser=is_looser),
                 f"{command(argv, whole=True)} {_FATES[new]}",
