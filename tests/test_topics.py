@@ -21,7 +21,8 @@ def missed(monkeypatch):
 
     def run_the_others(setup, wants, crashes):
         others = checks.checks_of(checks.MODULES.keys() - checking.topics_of(setup))
-        found.extend(one for check in others for one in checking.run_check(check.id, check.run, setup, crashes))
+        left_out = (one for check in others for one in checking.run_check(check.id, check.run, setup, crashes))
+        found.extend(one for one in left_out if setup.scope.is_audit or not one.audit)
         return []
 
     monkeypatch.setattr(checking, "_run_on_table", run_the_others)

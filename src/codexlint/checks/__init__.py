@@ -1,24 +1,31 @@
 """The checks. Importing a module registers its checks, and a run imports only those whose topic the tree has."""
 
 from collections.abc import Collection
+from functools import cache
 from importlib import import_module
 
 from codexlint.registry import CHECKS, Check
 
 MODULES = {
     "any tree": """
-        config.cancelled config.features config.layers config.misplaced config.models config.permissions
-        config.placeholders config.providers config.references config.sandbox config.secrets config.servers
-        config.syntax config.unexpanded config.values config.variables
-        project.credentials project.grants project.hidden_text project.instructions project.loosened
-        project.not_checked project.own_settings project.unread_files
+        config.cancelled config.features config.layers config.misplaced config.models config.sandbox config.secrets
+        config.syntax config.values
+        project.credentials project.hidden_text project.loosened project.not_checked project.own_settings
+        project.unread_files
     """,
     "agents": "agents.definitions agents.settings",
     "arguments": "project.arguments",
     "filters": "config.filters",
     "full access": "config.posture",
+    "grants": "project.grants",
     "hooks": "hooks.commands hooks.disabled hooks.guards hooks.handlers hooks.matchers hooks.trust",
+    "instructions": "project.instructions",
+    "paths": "config.references",
+    "permissions": "config.permissions",
+    "placeholders": "config.placeholders",
     "plugins": "plugins.enabled plugins.manifests plugins.marketplaces plugins.parts plugins.servers",
+    "programs": "config.servers config.variables",
+    "providers": "config.providers",
     "requirements": "config.overruled config.requirements",
     "rules": """
         rules.dead rules.decisions rules.expectations rules.families rules.narrowed rules.overbroad rules.prompts
@@ -27,15 +34,20 @@ MODULES = {
     "skills": "plugins.skill_settings plugins.skills",
     "start-up files": "config.start_up",
     "unknown keys": "config.keys",
+    "variables": "config.unexpanded",
     "windows": "config.windows",
 }
 """The modules by the topic without which they find nothing. `engine.topics` says which topics a setup has."""
 
 
 def checks_of(topics: Collection[str]) -> list[Check]:
-    names = (name for topic in sorted(topics) for name in MODULES[topic].split())
-    modules = {import_module(f"{__name__}.{name}").__name__ for name in names}
+    modules = {module for topic in sorted(topics) for module in _imported(topic)}
     return [check for check in CHECKS.values() if check.module in modules]
+
+
+@cache
+def _imported(topic: str) -> list[str]:
+    return [import_module(f"{__name__}.{name}").__name__ for name in MODULES[topic].split()]
 
 
 def all_checks() -> dict[str, Check]:

@@ -23,6 +23,7 @@ class Scope(NamedTuple):
     context: tuple[str, ...] = ()  # folders that shape the setup, but are not themselves being checked
     config_file: str | None = None  # the linter's settings from `--config`
     base: Disk | None = None  # under `--base`, the tree before the change
+    is_audit: bool = True  # if not, the findings that only an audit shows may be left out
 
 
 _EVERYTHING = Scope()

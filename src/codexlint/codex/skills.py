@@ -146,10 +146,3 @@ def _miss(entry: Entry, is_within_reach: bool) -> Miss | None:
     if entry.is_link:
         return "link"
     return None if is_within_reach else "depth"
-    return None if is_within_reach else "depth"
-
-
-def skills(setup: Setup) -> Found:
-    """Going away: use `analysis.checked_plugins.checked_skills`."""
-    found = [find_skills(root, setup.disk) for root in skill_roots(setup) if setup.in_scope(root.path)]
-    return Found(Root(""), [], [e for one in found for e in one.errors], [e for one in found for e in one.unread])

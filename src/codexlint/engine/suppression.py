@@ -9,6 +9,7 @@ from codexlint.checks import is_check
 from codexlint.checks.project.own_settings import INVALID_SETTINGS, UNUSED_IGNORE, unknown_check
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup
+from codexlint.engine.checking import run_checks
 from codexlint.engine.options import Options
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.registry import NOT_CHECKED
@@ -120,10 +121,21 @@ class Suppressor:
             if settings.layer and self._in_scope(settings.folder):
                 by_path = settings.document.root.table_at("ignore-paths").values()
                 entries += [(node.span, str(node.value)) for ids in by_path for node in ids.array]
-        for span, check_id in entries:
-            if is_check(check_id) and self._options.wants(check_id) and (span, check_id) not in self._used:
-                message = f"there is no `{check_id}` finding for this to ignore"
-                yield Finding(span.narrow(check_id), "note", "advice", message, "delete it", check=UNUSED_IGNORE)
+        for span, check_id in self._unused(entries):
+            message = f"there is no `{check_id}` finding for this to ignore"
+            yield Finding(span.narrow(check_id), "note", "advice", message, "delete it", check=UNUSED_IGNORE)
+
+    def _unused(self, entries: list[tuple[Span, str]]) -> list[tuple[Span, str]]:
+        """An ignore may be there for an audit, whose findings this run has not looked for."""
+        wanted = [
+            (span, check_id) for span, check_id in entries if is_check(check_id) and self._options.wants(check_id)
+        ]
+        doubtful = {entry[1] for entry in wanted if entry not in self._used}
+        for setup in self._setups if doubtful and not self._options.audit else ():
+            audited = setup.replace(scope=setup.scope._replace(is_audit=True))
+            for finding in run_checks(audited, doubtful.__contains__, []):
+                self._apply(finding)
+        return [entry for entry in wanted if entry not in self._used]
 
     def _in_scope(self, path: str) -> bool:
         return any(setup.in_scope(path) for setup in self._setups)

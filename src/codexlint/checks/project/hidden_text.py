@@ -26,7 +26,8 @@ _UNTRACKED_SECRETS = r"\.git/.*|(?:.*/)?\.env(?:\.[^/]*)?"
 @check("invisible-text", "warning", security=7.0, has_fix=True)
 def invisible(setup: Setup) -> Iterator[Finding]:
     yield from map(_invisible, hidden_in_prose(setup))
-    yield from (_comment(comment) for source in markdown_files(setup) for comment in _long_comments(source))
+    if setup.scope.is_audit:
+        yield from (_comment(comment) for source in markdown_files(setup) for comment in _long_comments(source))
 
 
 @check("instructions-outside", "warning", security=7.5)

@@ -52,13 +52,14 @@ def overbroad_allow(setup: Setup) -> Iterator[Finding]:
     for allow in allows:
         rule, (commands, is_complete, _) = allow.rule, allow.analysis
         rivals = (broad[id(other)] for same_length in broader.covering(rule.pattern) for other in same_length)
-        if commands and not any(_is_reported_by(allow, rival, setup) for rival in rivals):
+        is_wanted = commands and (allow.analysis.broad or setup.scope.is_audit)
+        if is_wanted and not any(_is_reported_by(allow, rival, setup) for rival in rivals):
             finding = _finding(allow, setup) if allow.analysis.broad else _for_an_audit(rule, commands[0], setup)
             yield finding._replace(notes=finding.notes + caveats)
         if not is_complete and not any(allowed.risk.level == "error" for allowed in commands):
             message = "this allow overlaps stricter rules in too many ways to tell all that it lets through"
             yield Finding(rule.pattern_span, "warning", "risk", message, "split it into rules with fewer alternatives")
-    for file in files:
+    for file in files if setup.scope.is_audit else ():
         yield from _unjudged(file, {id(allow.rule) for allow in allows}, setup)
 
 
@@ -99,7 +100,6 @@ def _finding(allow: _Allow, setup: Setup) -> Finding:
 
 
 def _for_an_audit(rule: Rule, worst: AllowedCommand, setup: Setup) -> Finding:
-    """Most allows end up here and most runs drop the finding, so it is kept cheap."""
     return Finding(
         _place(rule, worst),
         "note",

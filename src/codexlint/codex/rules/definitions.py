@@ -9,7 +9,7 @@ from codexlint.codex.rules.arguments import Arguments
 from codexlint.codex.rules.examples import failures, split_words
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import Decision, Example, HostExecutable, NetworkRule, Rule
-from codexlint.syntax.source import Edit, ParseError, Span, trim
+from codexlint.syntax.source import Edit, ParseError, Source, Span, trim
 from codexlint.syntax.starlark.calls import Call, Signature
 from codexlint.syntax.starlark.limits import MAX_RULES, ExhaustedError, mention
 from codexlint.syntax.starlark.values import List, Value, describe
@@ -29,6 +29,11 @@ CHOICES: dict[tuple[str, str], tuple[str, ...]] = {
 }
 """The words that an argument of a builtin takes, without aliases."""
 _PROTOCOLS |= dict.fromkeys(("https_connect", "http-connect"), "https")
+
+_KNOWN_RULES: dict[bool, dict[str, Rule]] = {False: {}, True: {}}
+"""By whether the release has `canonical_matching`, and by the text of the call. They hold on to no file."""
+_MOST_KNOWN_RULES = 10_000
+_NOWHERE = Source("")
 
 
 def _signature(function: str, required: str, optional: str = "") -> Signature:
@@ -58,6 +63,8 @@ class Definitions:
         self._prefix_signature = signatures(canonical_matching)["prefix_rule"]
         self._platform = platform
         self._statement: Span | None = None
+        self._calls = 0  # of builtins, by that statement
+        self._known = _KNOWN_RULES[canonical_matching]
 
     @property
     def builtins(self) -> dict[str, Callable[[Call], None]]:
@@ -68,7 +75,20 @@ class Definitions:
         }
 
     def start_statement(self, statement: Span) -> None:
-        self._statement = statement
+        self._statement, self._calls = statement, 0
+
+    def remember(self, statement: Span) -> None:
+        if self._calls == 1 and self.rules and self.rules[-1].call == statement:
+            if len(self._known) >= _MOST_KNOWN_RULES:
+                self._known.clear()
+            self._known[statement.text] = self.rules[-1].moved(_NOWHERE, 0)
+
+    def recall(self, text: str) -> Rule | None:
+        return self._known.get(text)
+
+    def repeat(self, statement: Span, recalled: Rule) -> None:
+        self._make_room()
+        self.rules.append(recalled.moved(statement.source, statement.start))
 
     def failed_examples(self, cwd: str, user_home: str) -> Iterator[ParseError]:
         """If the file did not run to completion a `host_executable` may be lost, so paths cannot be judged."""
@@ -80,9 +100,13 @@ class Definitions:
 
     def _accept(self, arguments: Arguments) -> bool:
         self.errors += arguments.errors
+        self._calls += 1
+        self._make_room()
+        return not arguments.errors
+
+    def _make_room(self) -> None:
         if len(self.rules) + len(self.executables) + len(self.network) >= MAX_RULES:
             raise ExhaustedError(f"{MAX_RULES:,} rules")
-        return not arguments.errors
 
     def _prefix_rule(self, call: Call) -> None:
         arguments = Arguments(call, self._prefix_signature)

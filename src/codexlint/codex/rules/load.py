@@ -40,6 +40,6 @@ def _evaluate(source: Source, canonical_matching: bool, platform: Platform) -> D
     from codexlint.syntax.starlark.program import run
 
     defined = Definitions(canonical_matching=canonical_matching, platform=platform)
-    errors = run(source, defined.builtins, defined.start_statement)
+    errors = run(source, defined)
     defined.errors[:0] = errors
     return defined

@@ -34,6 +34,24 @@ class Rule(NamedTuple):
     statement: Span | None = None
     """The top-level statement that made it: the call itself, a loop, or a call of the file's own function."""
 
+    def moved(self, source: Source, start: int) -> "Rule":
+        """For a call that is a whole statement: the same rule, written at another place."""
+        shift = start - self.call.start
+
+        def place(span: Span) -> Span:
+            return Span(source, span.start + shift, span.end + shift)
+
+        call = place(self.call)
+        return Rule(
+            *self[:4],
+            call,
+            place(self.pattern_span),
+            self.decision_span and place(self.decision_span),
+            tuple([tuple(map(place, spans)) for spans in self.token_spans]),
+            tuple([Example(argv, must_match, place(span)) for argv, must_match, span in self.examples]),
+            call,
+        )
+
 
 class HostExecutable(NamedTuple):
     """One `host_executable` call: the only paths, normalised, to which rules for the bare `name` extend."""

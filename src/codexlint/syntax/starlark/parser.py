@@ -1,6 +1,7 @@
 """Text to a tree, with recovery after a syntax error."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 
 from codexlint.syntax.source import LimitError, ParseError, Source
@@ -11,17 +12,25 @@ from codexlint.syntax.starlark.tree import Node
 
 # Only lines that can hardly be the middle of something else, so that one mistake is not reported twice.
 _FRESH_START = r"(?m)^(?:\w+\(|(?:def|for|if) .*:\s*$|[A-Z_][A-Z0-9_]* *=)"
+# Where a call seems to end. A wrong guess costs nothing: only the text of a whole statement can be recalled.
+_GAP = r"(?:(?:#[^\r\n]*+)?\r?\n)*+"
+_LIKELY_CALL = re.compile(rf"{_GAP}(?>(\w++\((?:[^)]{{0,2000}}+\)){{1,8}}?)\r?\n){_GAP}(?=(?!el)\w|\Z)")
+
+Recall = Callable[[str], object]
+"""What is known of a top-level statement with this text, or None."""
 
 
-def parse(source: Source) -> tuple[list[Node], list[ParseError]]:
-    """The top-level statements, with a `broken` node for each stretch that a syntax error spoils."""
-    parser = _Parser(source)
+def parse(source: Source, recall: Recall | None = None) -> tuple[list[Node], list[ParseError]]:
+    """The top-level statements.
+
+    A `broken` node stands for each stretch that a syntax error spoils, and a `known` one for each that was recalled.
+    """
+    parser = _Parser(source, recall)
     errors: list[ParseError] = []
     position = 0
     while position < len(source.text):
         try:
-            parser.read(position)
-            break
+            position = parser.read(position)
         except ParseError as error:
             errors.append(error.with_traceback(None))
             position = len(source.text) if len(errors) == MAX_ERRORS else parser.next_start(error)
@@ -30,16 +39,19 @@ def parse(source: Source) -> tuple[list[Node], list[ParseError]]:
 
 
 class _Parser:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, recall: Recall | None) -> None:
         self.source = source
+        self._recall = recall
         self.lexer = Lexer(source)
         self.statements: list[Node] = []
         self.statement_start = 0
         self._reached = 0
         self._tokens_left = MAX_TOKENS
 
-    def read(self, position: int) -> None:
-        """Add statements up to the end of the file, or raise the first syntax error."""
+    def read(self, position: int) -> int:
+        """Add one statement or more, and return where the next starts. Raises the first syntax error."""
+        if (following := self._past_known(position)) > position:
+            return following
         self.statement_start = position
         automaton = Automaton()
         token = previous = Node(END, position, position)
@@ -53,12 +65,23 @@ class _Parser:
                 if token.type == END:
                     self.statements.append(automaton.take_statement())
                     self.statement_start = token.start
+                    if (following := self._past_known(token.start)) > token.start:
+                        return following
                 previous = token
         finally:
             self._tokens_left -= count
             self._reached = token.start
         if not self._tokens_left:
             raise ExhaustedError(f"{MAX_TOKENS:,} tokens").at(token.span(self.source))
+        return len(self.source.text)
+
+    def _past_known(self, position: int) -> int:
+        while self._recall and (call := _LIKELY_CALL.match(self.source.text, position)):
+            if (known := self._recall(call[1])) is None:
+                break
+            self.statements.append(Node("known", *call.span(1), known))
+            position = call.end()
+        return position
 
     def next_start(self, error: ParseError) -> int:
         """Where reading can go on after an error."""

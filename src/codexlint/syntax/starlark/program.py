@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, Protocol
 
 from codexlint.syntax.source import LimitError, ParseError, Source, Span
 from codexlint.syntax.starlark.annotations import as_type
@@ -33,14 +34,33 @@ def _roomy_interpreter() -> Iterator[None]:
             gc.enable()
 
 
+class Host(Protocol):
+    """What a file is run for. It may remember what a statement did, so that an edit costs only what it changed."""
+
+    @property
+    def builtins(self) -> dict[str, Callable[[Call], None]]:
+        """More global functions, none of which may change its arguments."""
+
+    def start_statement(self, statement: Span) -> None: ...
+
+    def remember(self, statement: Span) -> None:
+        """The statement that just ran does the same in any file."""
+
+    def recall(self, text: str) -> object: ...
+
+    def repeat(self, statement: Span, recalled: Any) -> None: ...
+
+
 @_roomy_interpreter()
-def run(
-    source: Source, builtins: dict[str, Callable[[Call], None]], on_statement: Callable[[Span], None]
-) -> list[ParseError]:
-    """Run a file with some more global functions, none of which may change its arguments. Returns the errors."""
+def run(source: Source, host: Host) -> list[ParseError]:
+    """Returns the errors."""
+    builtins = host.builtins
     predeclared = GLOBALS | {name: Function(name, builtin) for name, builtin in builtins.items()}
-    nodes, errors = parse(source)
-    resolver = Resolver(source, nodes, predeclared)
+    for recall in (host.recall, None):
+        nodes, errors = parse(source, recall)
+        resolver = Resolver(source, nodes, predeclared)
+        if resolver.globals.isdisjoint(predeclared):  # or else a known statement may mean something new
+            break
     errors += resolver.errors
     evaluator = Evaluator(source, Budget(), resolver.locals)
     scope = Scope(resolver.globals, {}, Scope(predeclared, predeclared, None))
@@ -49,8 +69,9 @@ def run(
     for statement in resolver.statements:
         try:
             if statement.node.type != "broken":
-                on_statement(statement.node.span(source))
-                _run_statement(statement, evaluator, scope)
+                _run_statement(statement, evaluator, scope, host)
+                if statement.node.type != "known" and not (errors or resolver.globals):
+                    host.remember(statement.node.span(source))
                 continue
         except LimitError as error:
             return [*errors, error.with_traceback(None)]
@@ -66,9 +87,13 @@ def run(
     return errors
 
 
-def _run_statement(statement: Statement, evaluator: Evaluator, scope: Scope) -> None:
+def _run_statement(statement: Statement, evaluator: Evaluator, scope: Scope, host: Host) -> None:
     node = statement.node
     try:
+        if node.type == "known":
+            host.repeat(node.span(evaluator.source), node.value)
+            return
+        host.start_statement(node.span(evaluator.source))
         for node in statement.annotations:
             evaluator.types[node] = as_type(evaluator.run(node, scope), evaluator.budget)
         evaluator.run(statement.node, scope)
