@@ -107,7 +107,7 @@ def _advance(readings: _Readings, position: int, words: Sequence[str], stricter:
     advanced: _Readings = {}
     for (state, guards), trail in readings.items():
         for word in words:
-            states = list(after(state, word))
+            states = after(state, word)
             if states and (left := _get_past(guards, position, [word], stricter)) is not None:
                 for reached in states:
                     advanced.setdefault((reached, left), _Trail(trail, word))

@@ -47,10 +47,18 @@ class Operation:
             for argv in _commands(self._data.get(key, []), self._home)
         ]
 
+    @cached_property
+    def programs(self) -> set[str]:
+        return {spelling.argv[0] for spelling in self.spellings}
+
+    @cached_property
+    def _own_programs(self) -> set[str]:
+        return {line.partition(" ")[0] for line in self._data["spellings"]}.difference(_ALSO_POSIX)
+
     def is_named_by(self, policy: Policy) -> bool:
         """Whether a rule stops a command of another platform, so that the rules are evidently used there too."""
-        programs = {line.partition(" ")[0] for line in self._data["spellings"]}.difference(_ALSO_POSIX)
-        spellings = _spellings(self, policy) if any(map(policy.may_match, programs)) else ()
+        programs = self._own_programs
+        spellings = _spellings(self, policy) if policy.may_match(programs) else ()
         return any(spelling.is_stopped and spelling.argv[0] in programs for spelling in spellings)
 
     @cached_property
@@ -96,9 +104,7 @@ class Spelling(NamedTuple):
 
     @property
     def suggested(self) -> SuggestedRule:
-        return next(
-            suggested for suggested in self.operation.suggested_rules if starts_with(self.argv, suggested.pattern)
-        )
+        return _suggested(self.operation, self.argv)
 
 
 class Bypass(NamedTuple):
@@ -178,13 +184,18 @@ def _bypasses(found: Coverage, allows: _WholeTools, policy: Policy) -> Iterator[
             yield from (Bypass(rule, prefix, argv) for argv in commands if policy.decide(argv) == "allow")
 
 
-def _spellings(operation: Operation, policy: Policy) -> Iterator[Spelling]:
-    for spelling in operation.spellings:
-        if policy.may_match(spelling.argv[0]) and (rules := policy.matches(spelling.argv)):
-            is_stopped = any(rule.decision != "allow" for rule in rules)
-            yield spelling._replace(rules=rules, is_stopped=is_stopped)
-        else:
-            yield spelling
+def _spellings(operation: Operation, policy: Policy) -> list[Spelling]:
+    def judged(spelling: Spelling) -> Spelling:
+        if rules := policy.matches(spelling.argv):
+            return spelling._replace(rules=rules, is_stopped=decision_of(rules) != "allow")
+        return spelling
+
+    return list(map(judged, operation.spellings)) if policy.may_match(operation.programs) else operation.spellings
+
+
+@cache
+def _suggested(operation: Operation, argv: tuple[str, ...]) -> SuggestedRule:
+    return next(suggested for suggested in operation.suggested_rules if starts_with(argv, suggested.pattern))
 
 
 def _family(data: dict[str, Any], home: str | None) -> Family:

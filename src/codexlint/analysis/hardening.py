@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ HEADER = """\
 # Rules match the first words of plain commands. They catch accidents, and are no substitute for the sandbox.
 """
 _ABOUT_EXPANSIONS = "# `~`, `$HOME` and `*` are plain text here: it is the real paths that these rules reliably stop.\n"
+_REMEMBERED = 256  # most projects leave the same few gaps
 
 
 class NewRule(NamedTuple):
@@ -30,27 +32,29 @@ def closing_rules(covered: Iterable[Coverage]) -> list[NewRule]:
             suggested = spelling.suggested
             if STRICTNESS[spelling.decision or "allow"] < STRICTNESS[suggested.decision]:
                 rules.setdefault(suggested, NewRule(suggested, found.family.title))
-    return _merged(rules.values())
+    return list(_merged(tuple(rules.values())))
 
 
 def format_rules(rules: Iterable[NewRule]) -> str:
-    sections = []
-    for heading, group in groupby(rules, key=lambda rule: rule.heading):
-        section = [rule.suggested for rule in group]
-        comment = f"# {heading[0].upper()}{heading[1:]}\n" if heading else ""
-        if heading and any("/*" in rule.pattern[-1] for rule in section):
-            comment += _ABOUT_EXPANSIONS
-        variables = _variables(section) if heading else {}
-        assignments = (wrapped(f"{name} = {starlark(value)}") for value, name in variables.items())
-        sections.append("".join((comment, *assignments, *(starlark_call(*rule, variables) for rule in section))))
-    return "\n".join(sections)
+    sections = groupby(rules, key=lambda rule: rule.heading)
+    return "\n".join(_section(heading, tuple(rule.suggested for rule in group)) for heading, group in sections)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _section(heading: str, rules: tuple[SuggestedRule, ...]) -> str:
+    comment = f"# {heading[0].upper()}{heading[1:]}\n" if heading else ""
+    if heading and any("/*" in rule.pattern[-1] for rule in rules):
+        comment += _ABOUT_EXPANSIONS
+    variables = _variables(rules) if heading else {}
+    assignments = (wrapped(f"{name} = {starlark(value)}") for value, name in variables.items())
+    return "".join((comment, *assignments, *(starlark_call(*rule, variables) for rule in rules)))
 
 
 def is_generated(source: Source) -> bool:
     return source.text.startswith(HEADER.partition("\n")[0])
 
 
-def _variables(section: list[SuggestedRule]) -> dict[Any, str]:
+def _variables(section: Sequence[SuggestedRule]) -> dict[Any, str]:
     """Names for the justification and the long lists that a section's rules repeat."""
     uses = Counter(value for rule in section for value in (rule.why, *rule.pattern))
     named: dict[str, Sequence[str]] = {}
@@ -60,7 +64,8 @@ def _variables(section: list[SuggestedRule]) -> dict[Any, str]:
     return {value: name for name, value in named.items()}
 
 
-def _merged(rules: Iterable[NewRule]) -> list[NewRule]:
+@lru_cache(maxsize=_REMEMBERED)
+def _merged(rules: tuple[NewRule, ...]) -> list[NewRule]:
     merged: list[NewRule] = []
     for rule in rules:
         for index, earlier in enumerate(merged):

@@ -59,7 +59,15 @@ def resolved_commands(setup: Setup) -> dict[str, ResolvedCommand]:
 
 
 def resolve_command(hook: Hook, setup: Setup) -> ResolvedCommand:
-    return _Resolver(hook, setup).resolve()
+    resolved, identity = _resolved_so_far(setup), (hook.key, hook.node)
+    if identity not in resolved:
+        resolved[identity] = _Resolver(hook, setup).resolve()
+    return resolved[identity]
+
+
+@derived
+def _resolved_so_far(_: Setup) -> dict[object, ResolvedCommand]:
+    return {}
 
 
 def project_folder(hook: Hook) -> str | None:

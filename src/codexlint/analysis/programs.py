@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ Level = Literal["error", "warning", "audit"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "audit")
 
 _VALUE = "_"
+_REMEMBERED = 2048  # steps; most allows start with the same few words
 _LAST = 1000  # a rank after that of every entry
 _INERT = ("--help", "--version", "-version", "-h", "-V")
 _OPTION_WITH_VALUE = (
@@ -125,8 +126,13 @@ def leading_options(program: str) -> Iterator[tuple[str, ...]]:
         yield (name, _value_for(name)) if value else (name,)
 
 
-def after(state: State, word: str) -> Iterator[State]:
+@lru_cache(maxsize=_REMEMBERED)
+def after(state: State, word: str) -> tuple[State, ...]:
     """Each way to read one more word that leaves some harm within reach."""
+    return tuple(_after(state, word))
+
+
+def _after(state: State, word: str) -> Iterator[State]:
     if not state.program:
         yield from _start(word)
     elif state.owed:
@@ -139,13 +145,14 @@ def after(state: State, word: str) -> Iterator[State]:
         yield from _within(state.entry, state, word) if state.entry else _after_program(state, word)
 
 
-def risks(state: State, platform: str) -> Iterator[Risk]:
+@lru_cache(maxsize=_REMEMBERED)
+def risks(state: State, platform: str) -> tuple[Risk, ...]:
     """What more words could do."""
     owed = (_value_for(state.owed),) if state.owed else ()
     found = _listed_risks(state, platform)
     if state.entry is None and state.program in catalogue.table("programs")["whole_tools"]:
         found = _whole_tool_risks(state.program, list(found))
-    return (risk._replace(ending=(*owed, *risk.ending)) for risk in found) if owed else found
+    return tuple(risk._replace(ending=(*owed, *risk.ending)) if owed else risk for risk in found)
 
 
 def _whole_tool_risks(program: str, listed: list[Risk]) -> Iterator[Risk]:

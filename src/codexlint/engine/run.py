@@ -140,8 +140,10 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
 def _findings(setups: list[Setup], options: Options, crashes: list[str]) -> list[Finding]:
     def of(setup: Setup) -> list[Finding]:
         profile = setup.invocation.profile
-        notes = (f"with `--profile {profile}`",) if profile != setups[0].invocation.profile else ()
-        return [one._replace(notes=(*one.notes, *notes)) for one in run_checks(setup, options.wants, crashes)]
+        found = run_checks(setup, options.wants, crashes)
+        if profile == setups[0].invocation.profile:
+            return found
+        return [one._replace(notes=(*one.notes, f"with `--profile {profile}`")) for one in found]
 
     return without_repeats(map(of, setups))
 

@@ -9,7 +9,6 @@ from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup, derived
 from codexlint.finding import Finding
 from codexlint.fixes.model import Fix
-from codexlint.fixes.writing import Trees
 from codexlint.syntax.tree import KeyPath
 
 _TRUST_KEYS = ("trust_level", "trusted_hash", "trusted_content_hash")
@@ -44,10 +43,18 @@ def _writes_trust(fix: Fix) -> bool:
 
 
 def _may_edit(path: str, setup: Setup) -> bool:
-    if not setup.in_scope(path) or setup.is_foreign(path) or Trees.of(setup).link_on(path) or _is_garbled(path, setup):
+    if not setup.in_scope(path) or setup.is_foreign(path) or _is_behind_link(path, setup) or _is_garbled(path, setup):
         return False
     is_own = any(is_within(path, place) for place in _own_places(setup))
     return is_own and not _is_installed_plugin(path, setup) and path not in _borrowed_files(setup)
+
+
+def _is_behind_link(path: str, setup: Setup) -> bool:
+    if setup.disk.real(path) == path:
+        return False
+    from codexlint.fixes.writing import Trees
+
+    return Trees.of(setup).link_on(path) is not None
 
 
 def _is_garbled(path: str, setup: Setup) -> bool:

@@ -11,7 +11,7 @@ _LONGEST_PHRASE = 500
 
 def remembered(search: Callable[[str], tuple[_Found, ...]]) -> Callable[[str], tuple[_Found, ...]]:
     """Phrases come up again in every tree. A file does only while its own tree is checked, so few are kept."""
-    in_phrase, in_file = lru_cache(maxsize=4096)(search), lru_cache(maxsize=8)(search)
+    in_phrase, in_file = lru_cache(maxsize=4096)(search), lru_cache(maxsize=32)(search)
 
     @wraps(search)
     def cached(text: str) -> tuple[_Found, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codexlint.analysis.hook_commands import resolve_command, resolved_commands
+from codexlint.analysis.hook_commands import resolve_command
 from codexlint.analysis.pins import script_hash
 from codexlint.analysis.snapshot.model import CANNOT_RUN, HookState
 from codexlint.codex.hooks.declared import Hook, all_hooks
@@ -34,7 +34,7 @@ def _of_own_plugins(setup: Setup) -> Iterator[HookState]:
     awaited = {one.id for one in self_installed_plugins(setup)} - {one.id for one in enabled_plugins(setup)}
     for hook in all_hooks(setup) if awaited else ():
         if hook.source.plugin and hook.source.plugin.id in awaited and not (hook.skip or hook.source.is_refused):
-            yield _state(ListedHook(hook, hook.key, hook.hash(setup.release), None, "untrusted", True, None), setup)
+            yield _state(ListedHook(hook, hook.key, setup.release, None, "untrusted", True, None), setup)
 
 
 def _state(listed: ListedHook, setup: Setup) -> HookState:
@@ -58,6 +58,6 @@ def _state(listed: ListedHook, setup: Setup) -> HookState:
 
 
 def _scripts(hook: Hook, setup: Setup) -> dict[str, str]:
-    resolved = resolve_command(hook, setup) if hook.source.is_shipped else resolved_commands(setup)[hook.key]
+    resolved = resolve_command(hook, setup)
     hashes = {path: script_hash(path, setup.disk) or "" for path in resolved.scripts}
     return hashes | {problem.path: CANNOT_RUN for problem in resolved.problems if problem.kind == "not-executable"}

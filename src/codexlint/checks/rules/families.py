@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codexlint.analysis.families import Bypass, Coverage, Family, Spelling, with_bypasses, written_coverage
 from codexlint.analysis.hardening import NewRule, closing_rules, format_rules
 from codexlint.checks.support.findings import anchor
+from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
 from codexlint.codex.rules.notation import starlark_pattern
@@ -78,7 +79,8 @@ def _answerable(gaps: list[Spelling], attempts: _Attempts, setup: Setup) -> list
     """A project's rules are shared, so they cannot be expected to name one user's home folder."""
     if not all(setup.in_project(rule.call.path) for rule in attempts):
         return gaps
-    return [gap for gap in gaps if not any(is_within(word, setup.invocation.user_home) for word in gap.argv)]
+    home = setup.live_home
+    return [gap for gap in gaps if not any(is_within(word, home) for word in gap.argv)] if home else gaps
 
 
 def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Setup) -> Finding:
@@ -89,19 +91,20 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
     def is_slip(gap: Spelling) -> bool:
         """The very thing that a rule stops, spelt another way, and not one that Codex itself asks about."""
         is_likely = gap.is_direct and (gap.argv[0] not in lowered or _is_exposed(setup))
-        return is_likely and not gap.is_caught_anyway(setup.release.platform) and gap.operation_key in tried
+        return is_likely and gap.operation_key in tried and not gap.is_caught_anyway(setup.release.platform)
 
-    gap = max(gaps, key=lambda gap: (is_slip(gap), not gap.is_caught_anyway(setup.release.platform), gap.is_direct))
+    slips = list(filter(is_slip, gaps))
+    gap = max(slips or gaps, key=lambda gap: (not gap.is_caught_anyway(setup.release.platform), gap.is_direct))
     rule = tried.get(gap.operation_key, next(iter(attempts)))
     stopped = min(
         attempts[rule], key=lambda spelling: (spelling.operation_key != gap.operation_key, len(spelling.argv))
     )
     severity: Severity = "note"
-    if is_slip(gap):
+    if slips:
         severity = "error" if _is_exposed(setup) else "warning"
     verb = "forbids" if rule.decision == "forbidden" else "asks about"
     but = f"an allow lets {command(gap.argv)} run" if gap.rules else f"no rule stops {command(gap.argv)}"
-    others = [other for other in gaps if other is not gap and is_slip(other) == is_slip(gap)]
+    others = [other for other in slips or gaps if other is not gap]
     closing = _closing_rules(family, rule, setup)
     title = f"Add {counted(len(closing), 'rule')} for {family.title}"
     is_fixable = closing and rule.statement is not None
@@ -114,19 +117,28 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
         _also_open(others),
         witness=gap.argv,
         fix=rules_editor.add_rules(rule.call.source, format_rules(closing), title) if is_fixable else None,
-        cause=_OTHER_SPELLINGS if is_slip(gap) else _OTHER_COMMANDS,
+        cause=_OTHER_SPELLINGS if slips else _OTHER_COMMANDS,
     )
 
 
 def _with_advice(finding: Finding, missed: dict[str, Finding], setup: Setup) -> Finding:
     """Text shows one help for a cause, so that help has to close every family that shares it."""
-    harden = _harden(finding.span.path, setup)
+    layer = setup.layer_of(finding.span.path)
     alike = (family for family, other in missed.items() if other.cause == finding.cause)
-    families = [family for family in alike if _harden(missed[family].span.path, setup) == harden]
+    families = [family for family in alike if _is_hardened_with(setup.layer_of(missed[family].span.path), layer, setup)]
     if finding.help and len(families) == 1:
         return finding
     options = f"--family {','.join(families)} --write"
     return finding._replace(help=f"run {_harden(finding.span.path, setup, options)}")
+
+
+def _is_hardened_with(layer: Layer | None, other: Layer | None, setup: Setup) -> bool:
+    return layer is other or (_is_default_place(layer, setup) and _is_default_place(other, setup))
+
+
+def _is_default_place(layer: Layer | None, setup: Setup) -> bool:
+    """Whether `harden` writes a layer's rules without being given a path."""
+    return layer is None or (setup.is_live and layer.kind != "project")
 
 
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
@@ -139,7 +151,7 @@ def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]
 def _harden(path: str, setup: Setup, options: str = "--write") -> str:
     """The command that writes rules beside a file, with no path of this machine where one in the tree will do."""
     layer = setup.layer_of(path)
-    if layer is None or (setup.is_live and layer.kind != "project"):
+    if layer is None or _is_default_place(layer, setup):
         return f"`codexlint harden {options}`"
     here = setup.invocation.cwd if setup.invocation.is_here else None
     base = here or setup.disk.repository(layer.folder)

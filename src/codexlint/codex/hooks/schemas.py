@@ -69,7 +69,7 @@ def written_handlers(root: Node, release: Release) -> Iterator[tuple[KeyPath, No
 
 def doubled_windows_commands(root: Node, release: Release) -> Iterator[Mismatch]:
     """`command_windows` beside `commandWindows`, which Codex refuses as one field given twice."""
-    for path, handler in written_handlers(root, release):
+    for path, handler in written_handlers(root, release) if root.get("hooks") else ():
         is_first_given = handler.value_at("type") == "command" and handler.get("commandWindows")
         if is_first_given and (second := handler.get("command_windows")):
             yield Mismatch("repeated", (*path, "commandWindows"), second, Schema())

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from codexlint.codex.hooks.declared import Hook, loaded_hooks
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.plugins.content import LinkInPluginError, content_hash, first_seen_content
+from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.source import trim
 from codexlint.syntax.tree import Node
@@ -16,12 +17,16 @@ Trust = Literal["managed", "trusted", "modified", "untrusted"]
 class ListedHook(NamedTuple):
     hook: Hook
     key: str
-    declaration_hash: str
+    release: Release
     content_hash: str | None  # a plugin's folder, in releases that hash it
     trust: Trust
     enabled: bool
     saved_hash: Node | None
     is_trust_bypassed: bool = False  # by `--dangerously-bypass-hook-trust`
+
+    @property
+    def declaration_hash(self) -> str:
+        return self.hook.hash(self.release)
 
     @property
     def hash(self) -> str:
@@ -103,19 +108,19 @@ def _original_home(setup: Setup) -> str | None:
 
 
 def _listed(hook: Hook, content: str | None, setup: Setup) -> ListedHook:
-    key, declaration = _key(hook, setup), hook.hash(setup.release)
+    key, release = _key(hook, setup), setup.release
     if hook.source.is_managed:
-        return ListedHook(hook, key, declaration, content, "managed", True, None)
+        return ListedHook(hook, key, release, content, "managed", True, None)
     state = saved_states(setup).get(key)
     if state is None:
-        return ListedHook(hook, key, declaration, content, "untrusted", True, None)
+        return ListedHook(hook, key, release, content, "untrusted", True, None)
     saved, enabled = state.get("trusted_hash"), state.value_at("enabled") is not False
     trust: Trust = "modified"
     if saved is None:
         trust = "untrusted"
-    elif saved.value == declaration and _is_content_trusted(hook, content, state, setup):
+    elif saved.value == hook.hash(release) and _is_content_trusted(hook, content, state, setup):
         trust = "trusted"
-    return ListedHook(hook, key, declaration, content, trust, enabled, saved)
+    return ListedHook(hook, key, release, content, trust, enabled, saved)
 
 
 def _key(hook: Hook, setup: Setup) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ntpath
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
 from codexlint.codex.paths import normalise
@@ -41,15 +41,19 @@ class _Node:
             node = child
         node.ending.append(number)
 
-    def prefixes_of(self, argv: Iterable[str]) -> Iterator[int]:
+    def prefixes_of(self, argv: Iterable[str]) -> list[int]:
         """The number of each pattern that `argv` starts with."""
+        numbers: list[int] = []
         reached = [self]
         for token in argv:
-            reached = [child for node in reached for child in node.by_token.get(token, ())]
+            earlier, reached = reached, []
+            for node in earlier:
+                reached += node.by_token.get(token, ())
             if not reached:
-                return
+                break
             for node in reached:
-                yield from node.ending
+                numbers += node.ending
+        return numbers
 
 
 class Matcher:
@@ -65,14 +69,14 @@ class Matcher:
             else:
                 self._exact.add(rule.pattern, number)
 
-    def may_match(self, program: str) -> bool:
-        return program in self._exact.by_token or bool(self._folded.edges)
+    def may_match(self, programs: Set[str]) -> bool:
+        return not self._exact.by_token.keys().isdisjoint(programs) or bool(self._folded.edges)
 
     def matches(self, argv: Sequence[str]) -> list[Rule]:
-        numbers = list(self._exact.prefixes_of(argv)) if argv[0] in self._exact.by_token else []
+        numbers = self._exact.prefixes_of(argv)
         if self._folded.edges:
             numbers += self._folded.prefixes_of(map(fold, argv))
-        return [self.rules[number] for number in sorted(numbers)]
+        return list(map(self.rules.__getitem__, sorted(numbers))) if numbers else []
 
 
 class Policy:
@@ -105,9 +109,9 @@ class Policy:
         policy._matchers = [matcher for matcher in matchers if matcher.rules]
         return policy
 
-    def may_match(self, program: str) -> bool:
-        """A quick test, which is false only if no command that starts with this bare name can match."""
-        return self.platform is Platform.WINDOWS or any(matcher.may_match(program) for matcher in self._matchers)
+    def may_match(self, programs: Set[str]) -> bool:
+        """A quick test, which is false only if no command that starts with one of these bare names can match."""
+        return self.platform is Platform.WINDOWS or any(matcher.may_match(programs) for matcher in self._matchers)
 
     def matches(self, argv: Sequence[str]) -> list[Rule]:
         """The rules that apply, in load order. A program's bare name is tried only if its spelling matches none."""
