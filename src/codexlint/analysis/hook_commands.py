@@ -12,8 +12,7 @@ from codexlint.codex.paths import is_absolute_on
 from codexlint.codex.platform import Platform, program_files
 from codexlint.codex.plugins.installed import ROOT_VARIABLES
 from codexlint.codex.setup import Setup, derived
-from codexlint.syntax import powershell
-from codexlint.syntax.shell import Command, Part, Word, read_script
+from codexlint.syntax.shell import Command, Part, Script, Word, read_script
 
 _POSIX_FOLDERS = ("/bin/", "/usr/", "/opt/", "/home/", "/Users/")
 _CODEX_HOME_WITH_DEFAULT = ("${CODEX_HOME:-$HOME/.codex}", "${CODEX_HOME:-${HOME}/.codex}")
@@ -108,9 +107,9 @@ class _Resolver:
     def _read(self, text: str, depth: int) -> list[CommandProblem]:
         if depth > _MAX_NESTING:
             return []
-        if self._is_windows and (problem := _not_powershell(text)):
-            return [problem]
-        script = powershell.read_script(text) if self._is_windows else read_script(text)
+        script = _read_as_powershell(text) if self._is_windows else read_script(text)
+        if isinstance(script, CommandProblem):
+            return [script]
         if not self._is_windows and text.lstrip().startswith("& "):
             return [CommandProblem("powershell", "&", ending="unknown")]
         if not script.is_valid:
@@ -291,11 +290,13 @@ class _Resolver:
         return None
 
 
-def _not_powershell(text: str) -> CommandProblem | None:
+def _read_as_powershell(text: str) -> Script | CommandProblem:
+    from codexlint.syntax import powershell
+
     if program := powershell.uncalled_program(text):
         return CommandProblem("not-called", program)
     start = other_shells_syntax(text)
-    return CommandProblem("other-shell", start) if start else None
+    return CommandProblem("other-shell", start) if start else powershell.read_script(text)
 
 
 def _after_leading_cd(text: str, first: Command) -> str | None:

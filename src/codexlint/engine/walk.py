@@ -82,7 +82,7 @@ class _Walk:
             if not is_layer and not seeks_layers_only:
                 is_layer = self._look_at(folder, names, checkout, was_named=folder == top)
             state = _STATE_FOLDERS if is_layer and ".git" not in names else ()
-            folders = (one for one in entries if one.is_folder)
+            folders = [one for one in entries if one.is_folder]
             inner = [one for one in folders if not self._is_state(one, state, checkout) and self._enters(one, checkout)]
             pending += (
                 (one.path, checkout, seeks_layers_only or (is_layer and one.name in _HOME_FOLDERS)) for one in inner
@@ -92,7 +92,7 @@ class _Walk:
         """Record what a folder is, and tell whether it is a home."""
         is_home = holds_a_home(folder, names, self._disk, was_named=was_named)
         # A wrong letter case loads on some disks and is worth a finding on the others, but docs/agents.md is a page.
-        lowered = {name.lower() for name in names if name != ".codex"}
+        lowered = set(map(str.lower, names - {".codex"}))
         has_instructions = any(name in names or (folder == checkout.top and name.lower() in lowered) for name in NAMES)
         has_instructions = has_instructions or not self._fallback_names.isdisjoint(names)
         is_project = (has_instructions and not is_home) or ".agents" in names or ".codex" in lowered
@@ -124,14 +124,15 @@ class _Walk:
     def _enters(self, entry: Entry, checkout: _Checkout) -> bool:
         if entry.name == ".git":
             return False
-        if is_layer_name(os.path.basename(entry.path)):
+        stored_name = os.path.basename(entry.path)
+        if is_layer_name(stored_name):
             # The `.codex` of a repository is checked even where its owner keeps it out of git.
             if os.path.dirname(entry.path) == checkout.top or not self._is_ignored(entry.path, checkout):
                 self.found.layers.append(entry.path)
             else:
                 self._name_ignored(entry.path, checkout)
             return not entry.is_link and not self._disk.is_same(entry.path, self._live_home)
-        if is_shared_name(os.path.basename(entry.path)) and not self._is_ignored(entry.path, checkout):
+        if is_shared_name(stored_name) and not self._is_ignored(entry.path, checkout):
             self.found.shared.append(entry.path)
         if entry.is_link:
             self._name_link(entry.path, checkout)

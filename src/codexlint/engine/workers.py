@@ -22,6 +22,7 @@ def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator
     """Like `map`. The workers start at once, before the caller can start a thread that a fork would not survive."""
     count = min(os.cpu_count() or 1, len(jobs) // _JOBS_PER_WORKER + 1, _MOST_WORKERS)
     workers, due = [], {}
+    gc.freeze()  # or the collector would copy each page that a fork shares
     for first in range(count):
         receiver, sender = multiprocessing.Pipe(duplex=False)
         workers.append(multiprocessing.Process(target=_serve, args=(work, jobs[first::count], sender), daemon=True))
@@ -36,12 +37,14 @@ def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator
                 while index not in arrived:
                     ready = wait([receiver for receiver in due if due[receiver]])
                     arrived |= {due[receiver].pop(): receiver.recv() for receiver in due if receiver in ready}
+                    gc.freeze()  # all that arrives is kept, so searching it for garbage is wasted
                 if isinstance(outcome := arrived.pop(index), Exception):
                     raise outcome
                 yield outcome
         except EOFError:
             raise CannotRunError("a worker process ended before its trees were checked") from None
         finally:
+            gc.unfreeze()
             for worker in workers:
                 worker.terminate()
                 worker.join()
@@ -51,7 +54,6 @@ def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator
 
 def _serve(work: Callable[[Job], Outcome], jobs: Sequence[Job], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to report
-    gc.freeze()  # or the collector would copy each page that a fork shares with the parent
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for job in jobs:
         try:

@@ -58,7 +58,7 @@ def remove_item(items: Sequence[Span], index: int) -> Edit:
     gone = item._replace(end=comma + 1)
     if stands_alone(gone):
         return _remove_lines(whole_lines(gone))
-    rest = text[gone.end : source.line(source.position(gone.end)[0]).end]
+    rest = text[gone.end : source.line(source.line_at(gone.end)).end]
     return Edit(gone._replace(end=gone.end + len(rest) - len(rest.lstrip())), _comments(gone))
 
 
@@ -72,7 +72,7 @@ def append_item(brackets: Span, items: Sequence[Span], text: str) -> list[Edit]:
     written = last if comma is None else last._replace(end=comma + 1)
     if indent is None or not stands_alone(written):
         return [Edit(source.span(last.end), f", {text}")]
-    end_of_line = source.span(source.line(source.position(written.end)[0]).end)
+    end_of_line = source.span(source.line(source.line_at(written.end)).end)
     if comma is not None:
         return [Edit(end_of_line, f"{source.newline}{indent}{text},")]
     return [Edit(source.span(last.end), ","), Edit(end_of_line, f"{source.newline}{indent}{text}")]

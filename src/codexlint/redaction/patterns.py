@@ -14,6 +14,10 @@ _NAME = (
     r"(?<!_var)(?<!_env)(?<!_file)(?<!_path)(?<!_url)(?<!_store)(?<!_method)(?<!_scope)(?<!_instructions)"
     r"|[_-](?:pass|pwd|pat|dsn|auth)|(?<![\w$-])(?:pass|pwd|pw))"
 )
+_NAME_CUES = (
+    "apik api_k api-k _key -key token secret pass bearer credential authorization cookie pw"
+    " _pa -pa _pwd -pwd _dsn -dsn _auth -auth"
+)
 _QUOTED = (
     r'(?:"""\s*+|\\?")(?P<double>(?:[^"\\\r\n]|\\[^"\r\n])++)'
     r"|(?:'''\s*+|')(?P<single>[^'\r\n]++)"
@@ -53,8 +57,7 @@ _NAMED = (
         starts_at_cue=True,
     ),
     _Form(
-        "apik api_k api-k _key -key token secret pass bearer credential authorization cookie pw"
-        " _pa -pa _pwd -pwd _dsn -dsn _auth -auth",
+        _NAME_CUES,
         rf"""{_NAME}\\?["']?(?:[ \t]*+[=:][ \t]*+(?:\s*+(?=["']))?|(?<=[A-Z])[ \t]++(?=["'])){_VALUE}""",
         starts_at_cue=True,
     ),
@@ -100,6 +103,8 @@ def find_tokens(text: str) -> tuple[Range, ...]:
 
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
+    if not any(cue in name.lower() for cue in (*_NAME_CUES.split(), "pin", "salt")) and name.isascii():
+        return False
     return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"(?:{_NAME}|(?i:(?<![a-z])(?:pin|salt)))$", name))
 
 

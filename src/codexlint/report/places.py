@@ -1,6 +1,7 @@
 """Spans as lines and columns, and paths as each format wants them."""
 
 import os
+from functools import lru_cache
 from typing import NamedTuple
 
 from codexlint.codex.disk import is_within
@@ -46,6 +47,7 @@ def relative(path: str, folder: str) -> str:
     return os.path.relpath(path, folder).replace(os.sep, "/") if is_within(path, folder) else path
 
 
+@lru_cache(maxsize=1024)
 def friendly(path: str, cwd: str, user_home: str) -> str:
     """The shortest spelling that a shell understands."""
     if is_within(path, user_home) and user_home != os.sep and (is_within(user_home, cwd) or not is_within(path, cwd)):

@@ -39,10 +39,10 @@ def ignore_comments(source: Source) -> Iterator[IgnoreComment]:
             first_code = token.start() if first_code is None and token[0] != "\ufeff" else first_code
             depth += (character in "[({") - (character in "])}")
         elif first_code is not None:
-            open_ended += [(directive, source.position(first_code)[0], depth_at_line_start) for directive in waiting]
+            open_ended += [(directive, source.line_at(first_code), depth_at_line_start) for directive in waiting]
             while open_ended and depth <= open_ended[-1][2]:
                 directive, first_line, _ = open_ended.pop()
-                yield _comment(source, directive, first_line, source.position(token.start())[0])
+                yield _comment(source, directive, first_line, source.line_at(token.start()))
             waiting, first_code, depth_at_line_start = [], None, depth
     last_line = len(source.line_starts)
     yield from (_comment(source, directive, first_line, last_line) for directive, first_line, _ in open_ended)

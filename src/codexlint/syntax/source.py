@@ -16,7 +16,6 @@ MAX_NESTING = 80
 
 # Unicode White_Space, as Rust trims it. Python's bare strip() also removes U+001C to U+001F.
 _WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def trim(text: str) -> str:
@@ -64,7 +63,8 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line. Editors do not show a BOM, so line 1 starts after it."""
-        return [int(self.text.startswith(BOM)), *map(re.Match.end, _LINE_END.finditer(self.text))]
+        line_end = r"\r\n?|\n" if "\r" in self.text else r"\n"  # `re` finds a single character far sooner
+        return [int(self.text.startswith(BOM)), *map(re.Match.end, re.finditer(line_end, self.text))]
 
     @property
     def newline(self) -> str:
@@ -83,8 +83,11 @@ class Source:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, both from 1, counted in characters."""
-        line = max(bisect_right(self.line_starts, offset), 1)
+        line = self.line_at(offset)
         return line, max(offset - self.line_starts[line - 1], 0) + 1
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) or 1
 
 
 class _OfSource(Protocol):
@@ -131,7 +134,7 @@ class Span(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.position(self.start)[0]
+        return self.source.line_at(self.start)
 
     def narrow(self, part: str) -> Span:
         """The first place within this span where `part` is written, or the whole span if escapes hide it."""
@@ -143,7 +146,7 @@ def whole_lines(span: Span) -> Span:
     """The lines that a span touches, with the last one's line end."""
     source = span.source
     starts = source.line_starts
-    last = source.position(span.end)[0]
+    last = source.line_at(span.end)
     return Span(source, starts[span.line - 1], starts[last] if last < len(starts) else len(source.text))
 
 

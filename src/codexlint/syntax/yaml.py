@@ -33,7 +33,7 @@ def parse_yaml(source: Source) -> Document:
         return Document(source, _node(root, source, {}, 0)) if root and root.value else Document.empty(source)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        place = source.line(source.position(_offset(mark, source))[0] if mark else 1)
+        place = source.line(source.line_at(_offset(mark, source)) if mark else 1)
         advice = "put a value that holds `: ` or starts with punctuation in quotes, and indent with spaces"
         return Document.empty(source, ParseError(place, "this is not valid YAML", advice=advice))
     except LimitError as error:

@@ -13,10 +13,13 @@ CODEX_MANIFEST = ".codex-plugin/plugin.json"
 CODEX_MARKETPLACE = ".agents/plugins/marketplace.json"
 _CODEX_MARKETPLACES = (CODEX_MARKETPLACE, ".agents/plugins/api_marketplace.json")
 _OTHER_TOOLS = (".claude-plugin", ".cursor-plugin")
+_SIGNS = frozenset((".agents", ".codex-plugin", "plugin.json", *_OTHER_TOOLS))
 
 
 def ships_plugins(folder: str, names: Collection[str], disk: Disk) -> bool:
     """Whether a folder, which holds `names`, is a plugin or the root of a marketplace."""
+    if _SIGNS.isdisjoint(names):
+        return False
     marketplaces = (*_CODEX_MARKETPLACES, *(f"{tool}/marketplace.json" for tool in _OTHER_TOOLS))
     return (
         ".codex-plugin" in names
@@ -46,7 +49,7 @@ def is_another_tools(path: str) -> bool:
 
 
 def below(folder: str, name: str) -> str:
-    return os.path.normpath(os.path.join(folder, *name.split("/")))
+    return os.path.normpath(os.path.join(folder, name.lstrip("/")))
 
 
 def _other_tools(release: Release) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import tomli
 from codexlint.syntax.source import MAX_NESTING, LimitError, ParseError, Source, Span
 from codexlint.syntax.tree import Node, Style
 
-_GAP = re.compile(r"[ \t\r\n]*(?:#[^\n]*[ \t\r\n]*)*")
+_GAP = re.compile(r"[ \t\r\n]*+(?:#[^\n]*+[ \t\r\n]*+)*+(.?)")
 _ONE_LINE_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*'"""
 _KEY_PART = re.compile(rf"[ \t]*([A-Za-z0-9_-]+|{_ONE_LINE_STRING})[ \t]*")
 _SCALAR = re.compile(
@@ -17,7 +17,6 @@ _SCALAR = re.compile(
     r"|[^\s,\]}#]+(?: \d\d:[^\s,\]}#]+)?",  # a space may part a date from its time
     re.DOTALL,
 )
-_EQUALS = re.compile("=")
 _HEADER_END = re.compile(r"\]\]?")
 _MAX_DEPTH = 2 * MAX_NESTING  # keys and brackets together; it keeps every walk of the tree within Python's stack
 
@@ -80,7 +79,9 @@ class Locator:
     def _statement(self, table: Node, section: Span | None, depth: int, brackets: int) -> None:
         start = self._at
         key = self._key(depth)
-        self._take(_EQUALS)
+        if not self._text.startswith("=", self._at):
+            raise self._not_toml()
+        self._at += 1
         node = self._value(depth + len(key), brackets)
         node.key, node.entry = key[-1][1], Span(self._source, start, self._at)
         for name, place in key[:-1]:
@@ -97,7 +98,8 @@ class Locator:
         key: Key = []
         while True:
             part = self._take(_KEY_PART)
-            key.append((_key_name(part[1]), Span(self._source, *part.span(1))))
+            start, end = part.span(1)
+            key.append((_key_name(part[1]), Span(self._source, start, end)))
             if depth + len(key) > _MAX_DEPTH:
                 raise LimitError(key[-1][1], f"keys nest more than {_MAX_DEPTH} deep")
             if not self._text.startswith(".", self._at):
@@ -108,7 +110,7 @@ class Locator:
         opener = self._next()
         start = self._at
         if opener not in ("[", "{"):
-            return Node(None, Span(self._source, *self._take(_SCALAR).span()))
+            return Node(None, Span(self._source, start, self._take(_SCALAR).end()))
         if brackets == MAX_NESTING:
             raise ParseError(self._source.span(start, start + 1), f"brackets nest more than {MAX_NESTING} deep")
         node = Node([] if opener == "[" else {}, self._source.span(start))
@@ -126,15 +128,20 @@ class Locator:
 
     def _next(self) -> str:
         """Skip blanks and comments, and peek at the character after them."""
-        self._take(_GAP)
-        return self._text[self._at : self._at + 1]
+        found = _GAP.match(self._text, self._at)
+        assert found
+        self._at = found.start(1)
+        return found[1]
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
         found = pattern.match(self._text, self._at)
         if not found:
-            raise ParseError(self._source.span(min(self._at, len(self._text))), "this is not TOML")
+            raise self._not_toml()
         self._at = found.end()
         return found
+
+    def _not_toml(self) -> ParseError:
+        return ParseError(self._source.span(min(self._at, len(self._text))), "this is not TOML")
 
 
 def _attach_section(root: Node, key: Key, table: Node, *, in_array: bool) -> Node | None:

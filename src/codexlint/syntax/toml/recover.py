@@ -74,7 +74,7 @@ def _bare_lines(span: Span) -> list[str]:
 
 def _bad_text(source: Source, text: str, cause: tomli.TOMLDecodeError) -> Recovery:
     at = _offset(text, cause)
-    line = source.line(source.position(at)[0])
+    line = source.line(source.line_at(at))
     written = text[line.start : line.end]
     if tolerated := _tolerate(text, line, at):
         return Recovery(None, tolerated)
