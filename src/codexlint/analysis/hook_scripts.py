@@ -88,7 +88,7 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
         found += _rejected_output(text, code, script, duty.event) if explained.isdisjoint(("ask", "allow")) else ()
     if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
         found += _uses("edit field", _EDIT_FIELD, script, lines)
-    if script and not re.search(_HAS_FALLBACK, code):
+    if script and ("_PROJECT_" in code or "_WORKSPACE_" in code) and not re.search(_HAS_FALLBACK, code):
         found += _uses("variable", _NEEDS_VARIABLE, script, lines)
     return list({one.kind: one for one in reversed(found)}.values())
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -99,6 +98,8 @@ def invisible_text(place: Span) -> Iterator[InvisibleText]:
     source = place.source
     if source.text.isascii():
         return
+    import unicodedata
+
     start = max(place.start, source.text.startswith(BOM))
     runs = (source.span(*run.span()) for run in re.compile(_INVISIBLE).finditer(source.text, start, place.end))
     for line, on_line in groupby(runs, key=lambda run: run.line):

@@ -8,13 +8,13 @@ from codexlint.registry import CHECKS, Check
 
 MODULES = {
     "any tree": """
-        config.cancelled config.features config.layers config.misplaced config.models config.sandbox config.secrets
-        config.syntax config.values
+        config.cancelled config.layers config.misplaced config.models config.sandbox config.secrets config.values
         project.credentials project.hidden_text project.loosened project.not_checked project.own_settings
         project.unread_files
     """,
     "agents": "agents.definitions agents.settings",
     "arguments": "project.arguments",
+    "features": "config.features",
     "filters": "config.filters",
     "full access": "config.posture",
     "grants": "project.grants",
@@ -33,6 +33,7 @@ MODULES = {
     """,
     "skills": "plugins.skill_settings plugins.skills",
     "start-up files": "config.start_up",
+    "syntax": "config.syntax",
     "unknown keys": "config.keys",
     "variables": "config.unexpanded",
     "windows": "config.windows",

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from codexlint.codex import chezmoi
-from codexlint.codex.caseless import Caseless
 from codexlint.codex.file_system import Entry as Entry
 from codexlint.codex.file_system import FileSystem
 from codexlint.codex.private_files import is_private
@@ -78,6 +77,8 @@ class Disk:
 
     def ignore_case(self) -> None:
         """From now on, find files as a disk on Windows or macOS would."""
+        from codexlint.codex.caseless import Caseless
+
         if not isinstance(self._files, Caseless):
             self._files = Caseless(self._files)
             for answers in (self._listings, self._statuses, self._real_paths):

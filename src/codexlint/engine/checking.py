@@ -8,7 +8,6 @@ from codexlint.checks import all_checks, checks_of
 from codexlint.codex.release import releases_for
 from codexlint.codex.setup import Setup
 from codexlint.engine.topics import topics_of
-from codexlint.engine.version_confidence import across_tables
 from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED, Check
 
@@ -18,6 +17,10 @@ MAX_FINDINGS = 5000  # of one check on one tree
 def run_checks(setup: Setup, wants: Callable[[str], bool], crashes: list[str]) -> list[Finding]:
     """The findings on one setup, under each key table that bears on its release. None is suppressed or redacted."""
     others = releases_for(setup.release.version, setup.release.platform)[1:]
+    if setup.release.is_supported and not others:
+        return _run_on_table(setup, wants, crashes)
+    from codexlint.engine.version_confidence import across_tables
+
     views = [setup, *(setup.replace(release=release) for release in others)]
     return across_tables([(view, _run_on_table(view, wants, crashes)) for view in views])
 

@@ -7,6 +7,7 @@ import os
 
 from codexlint.checks.support.files import checked_files
 from codexlint.codex.config.access import sandbox_access
+from codexlint.codex.config.config_file import ConfigFile
 from codexlint.codex.config.constraints import REQUIRED_FILES
 from codexlint.codex.config.features import flag
 from codexlint.codex.config.posture import TEMPORARY_FOLDERS, posture
@@ -23,6 +24,7 @@ from codexlint.codex.skills import skill_roots
 from codexlint.settings import FILE_NAME
 from codexlint.syntax.placeholders import may_hold_any
 
+_FEATURE_KEYS = {"experimental_use_unified_exec_tool", "features", "tools"}
 _PROGRAM_KEYS = {"mcp_servers", "model_providers", "notify"}
 _PATH_KEYS = {*REQUIRED_FILES, *_PROGRAM_KEYS, "agents", "log_dir", "sandbox_workspace_write", "skills", "sqlite_home"}
 
@@ -35,11 +37,12 @@ def topics_of(setup: Setup) -> set[str]:
     is_managed = bool(requirements(setup).root.table or (managed and managed.document.root.table))
     has_plugins = bool("plugins" in names or marketplaces(setup) or shipped_plugins(setup))
     has_proxy = setup.config.get("features", "network_proxy")
-    texts = [file.document.source.text for file in files]
+    texts = [*(file.document.source.text for file in files), *(file.source.text for file in own_files(setup))]
     present = {
         "any tree": True,
         "agents": "agents" in names,
         "arguments": setup.layer("overrides") or invocation.arguments.is_strict,
+        "features": keys & _FEATURE_KEYS or any(map(_has_flags_or_old_policy, files)),
         "filters": keys & {"mcp_servers", "shell_environment_policy"},
         "full access": not posture(setup).is_sandboxed,
         "grants": _may_show_grants(setup),
@@ -47,7 +50,7 @@ def topics_of(setup: Setup) -> set[str]:
         "instructions": instructions(setup).files or "project_doc_fallback_filenames" in keys,
         "paths": keys & _PATH_KEYS or is_managed,
         "permissions": keys & {"default_permissions", "permissions"} or is_managed or has_proxy,
-        "placeholders": any(map(may_hold_any, (*texts, *(file.source.text for file in own_files(setup))))),
+        "placeholders": any(map(may_hold_any, texts)),
         "plugins": has_plugins or "marketplaces" in names,
         "programs": keys & _PROGRAM_KEYS or ".env" in entries or is_managed,
         "providers": keys & {"model_provider", "model_providers", "openai_base_url"} or is_managed,
@@ -55,6 +58,7 @@ def topics_of(setup: Setup) -> set[str]:
         "rules": names & {"rules", FILE_NAME} or is_managed or _has_other_reason_for_rules(setup),
         "skills": has_plugins or "skills" in names or any(setup.disk.exists(root.path) for root in skill_roots(setup)),
         "start-up files": names & {"model_catalog_json", "environments.toml", "tui"} or is_managed,
+        "syntax": any(file.document.errors for file in files) or any("\\" in text for text in texts),
         "unknown keys": any(one.kind == "unknown" for file in files for one in file.mismatches),
         "variables": any("$" in text or "%" in text for text in texts),
         "windows": setup.release.platform is Platform.WINDOWS,
@@ -71,6 +75,10 @@ def _top_level_keys(setup: Setup) -> set[str]:
 def _names_in_layers(setup: Setup) -> set[str]:
     folders = (layer.folder for layer in setup.all_layers if layer.owns_folder)
     return {entry.name.lower() for folder in folders for entry in setup.disk.entries(folder)}
+
+
+def _has_flags_or_old_policy(file: ConfigFile) -> bool:
+    return "features" in file.root.table or file.root.value_at("approval_policy") == "on-failure"
 
 
 def _may_show_grants(setup: Setup) -> bool:

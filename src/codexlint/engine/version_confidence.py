@@ -24,8 +24,6 @@ def across_tables(views: list[tuple[Setup, list[Finding]]]) -> list[Finding]:
     release = setup.release
     if not release.is_supported:
         return _beyond_tables(findings, setup)
-    if not others:
-        return findings
     older, older_findings = others[0][0].release, others[0][1]
     agreed = set(map(_claim, findings)) & set(map(_claim, older_findings))
     places = {finding.span for finding in findings}

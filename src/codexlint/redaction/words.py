@@ -11,7 +11,7 @@ from codexlint.redaction.plain import is_plain, is_plain_name, is_short_words
 from codexlint.redaction.ranges import Range, blanked, shifted
 
 # Quotes and written line breaks part words too, so a file's text needs no unescaping.
-_WORD = re.compile(r"""(?:[^\s"'`\\]|(?<!\\)\\++(?![\s"']|[nrt](?![a-z])))++""")
+_WORD = r"""(?:[^\s"'`\\]|(?<!\\)\\++(?![\s"']|[nrt](?![a-z])))++"""
 _EDGES = "()[]{},;:."
 _ROOT = r"(?:~\w*|\.\.?|\$\{?\w+\}?|%\w+%|[A-Za-z]:)?[/\\]"
 _URL = (
@@ -73,7 +73,8 @@ def _hidden_in_chunk(chunk: str) -> tuple[Range, ...]:
     """A chunk is what stands between spaces. Configuration repeats the same ones over and over."""
     if is_short_words(chunk) and "://" not in chunk:
         return ()
-    return tuple(found for word in _WORD.finditer(chunk) for found in shifted(_hidden_in_word(word[0]), word.start()))
+    words = re.finditer(_WORD, chunk)
+    return tuple(found for word in words for found in shifted(_hidden_in_word(word[0]), word.start()))
 
 
 def _hidden_in_word(word: str) -> Iterator[Range]:

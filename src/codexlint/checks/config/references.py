@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from codexlint.checks.support.files import config_files
 from codexlint.checks.support.findings import refusal
-from codexlint.checks.support.programs import launch_findings
 from codexlint.codex.config.config_file import ConfigFile, is_certain, is_readable, refuses
 from codexlint.codex.config.constraints import REQUIRED_FILES, violations
 from codexlint.codex.config.model_catalogue import catalogue_setting, model_catalogue
+from codexlint.codex.config.providers import active_provider
 from codexlint.codex.config.schema import fits_pattern, mismatches
+from codexlint.codex.config.servers import enabled_servers
 from codexlint.codex.paths import is_absolute, is_anchored, is_for_another_system
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Related
@@ -37,7 +38,10 @@ def missing_file(setup: Setup) -> Iterator[Finding]:
         node = catalogue_setting(setup) if key == "model_catalog_json" else setup.config.get(key)
         if node and node.string is not None and node not in stranded:
             yield from _required_file(key, node, setup)
-    yield from (finding for kind, finding in launch_findings(setup) if kind == "path")
+    if enabled_servers(setup) or setup.config.get("notify") or active_provider(setup):
+        from codexlint.checks.support.programs import launch_findings
+
+        yield from (finding for kind, finding in launch_findings(setup) if kind == "path")
 
 
 def _stranded_paths(file: ConfigFile, setup: Setup) -> Iterator[Node]:

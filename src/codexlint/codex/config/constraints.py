@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from codexlint.codex.config.key_bindings import is_binding, too_new
 from codexlint.codex.config.schema import Schema, known_part
 from codexlint.codex.paths import is_absolute
 from codexlint.codex.release import Release
@@ -221,6 +220,8 @@ def _environment_filters(policy: dict[str, Node]) -> Iterator[Violation]:
 
 
 def _key_bindings(keymap: Node, release: Release) -> Iterator[Violation]:
+    from codexlint.codex.config.key_bindings import is_binding, too_new
+
     for path, binding in keymap.walk():
         if len(path) < 2 or binding.string is None:
             continue

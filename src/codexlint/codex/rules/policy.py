@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ntpath
 import posixpath
-import unicodedata
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
@@ -17,6 +16,8 @@ def fold(token: str) -> str:
     """The form in which `canonical_matching` compares tokens."""
     if token.isascii():
         return token.lower()
+    import unicodedata
+
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", token).casefold())
 
 
