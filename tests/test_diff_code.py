@@ -88,6 +88,29 @@ def test_a_plugin_that_the_project_turns_on(world, change):
 
 
 @pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("", "{type: mcp, value: a, command: run}", ["looser"]),
+        ("{type: mcp, value: a, url: https://a.example}", "{type: mcp, value: a, url: https://b.example}", ["looser"]),
+        ("{type: mcp, value: a, command: run}", "{type: mcp, value: a, command: run, description: Runs}", []),
+        ("", "{type: cli, value: git}", []),
+    ],
+)
+def test_a_server_that_a_skill_depends_on(world, before, after, expected):
+    old, new = (
+        {".agents/skills/a/agents/openai.yaml": f"dependencies:\n  tools: [{one}]\n"} for one in (before, after)
+    )
+    assert directions(world, {".agents/skills/a/SKILL.md": "---\ndescription: d\n---\n", **old}, new) == expected
+
+
+@pytest.mark.parametrize(("has_home", "is_looser"), [(True, False), (False, True)])
+def test_turning_off_a_plugin_that_a_user_may_have(world, has_home, is_looser):
+    if not has_home:
+        world.home.rmdir()
+    assert ("looser" in directions(world, "", '[plugins."p@m"]\nenabled = false')) == is_looser
+
+
+@pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
         ("dot_codex/config.toml.tmpl", "{{ .other }}", ["looser"]),

@@ -73,7 +73,10 @@ def test_severity_and_witness(world, pattern, severity, witness):
     assert found(world, rule("allow", *pattern.split())) == [(severity, witness)]
 
 
-@pytest.mark.parametrize("pattern", ["git status", "git diff", "rg", "npm test", "uv run pytest", "sed -n 1,80p"])
+@pytest.mark.parametrize(
+    "pattern",
+    ["git status", "git diff", "rg", "npm test", "uv run pytest", "sed -n 1,80p", "docker run --rm -it ubuntu"],
+)
 def test_only_for_an_audit(world, pattern):
     assert found(world, rule("allow", *pattern.split())) == []
     assert [severity for severity, _ in found(world, rule("allow", *pattern.split()), "--audit")] == ["note"]
@@ -162,7 +165,16 @@ def test_alternatives_are_judged_as_if_written_out(pattern, guards):
         *("tmux popup", "mise x node@20 --", "pixi run -e dev", "mvn -P dev", "az -o json", "git --work-tree x"),
         *("npm --loglevel error", "timeout --signal KILL 30", "dotenv -e .env --", "sqlite3 app.db", "tini --"),
         *("uvicorn --reload", "python3 -m gunicorn", "flask", "python manage.py", "php artisan tinker", "go tool"),
-        *("m4", "at now", "dotnet tool run", "firebase emulators:exec", "vercel", "aider", "s6-setuidgid www"),
+        *(
+            "bear --",
+            "m4",
+            "at now",
+            "dotnet tool run",
+            "firebase emulators:exec",
+            "vercel",
+            "aider",
+            "s6-setuidgid www",
+        ),
         *("Invoke-Expression", "iex", "start-process", "PowerShell.exe -NoProfile", "launchctl", "open -a", "xcrun"),
     ],
 )

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from codexlint.codex.rules import definitions
 from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.policy import Policy
 from codexlint.syntax.source import LimitError, Source
@@ -38,6 +39,37 @@ def fixed(text):
     for span, replacement in sorted(edits, key=lambda edit: -edit.span.start):
         text = text[: span.start] + replacement + text[span.end :]
     return text
+
+
+PIECES = [
+    rule_text("allow", "git", "status"),
+    'prefix_rule(\n    pattern=["a", ["b", "c"]],\n    match=["a b"],\n    not_match=[["a", "d"]],\n)\n',
+    'prefix_rule([str(1)], "prompt")\r\n',
+    'prefix_rule(["a"], prefix_rule(["b"]) or "allow")\n',
+    'prefix_rule(["a"], match=["b"])\n',
+    'prefix_rule(["a"], canonical_matching=True)\n',
+    *("\n", "# note\n", " ", "\t", "\ufeff", "else: pass\n", "if True:\n", "x = [\n", "]\n", "'''\n", "\\\n", "\r"),
+    *("str = repr\n", "def prefix_rule(*a, **b): pass\n"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8), st.booleans())
+@settings(max_examples=400)
+def test_statements_that_were_seen_before_mean_the_same(pieces, canonical_matching):
+    source = Source("/rules/a.rules", "".join(pieces))
+
+    def outcome():
+        source.release()
+        loaded = load_rules(source, canonical_matching=canonical_matching)
+        return loaded.rules, [(error.span, error.message) for error in loaded.errors]
+
+    for known in definitions._KNOWN_RULES.values():
+        known.clear()
+    unseen = outcome()
+    for piece in PIECES:
+        load(piece)
+        load(piece, canonical_matching=False)
+    assert outcome() == unseen
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -187,6 +187,15 @@ def test_docker_gets_only_what_is_passed_on(world, option):
     assert world.summary(only="missing-variable") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "lost"),
+    [("A_A=1\rB_B=2\r", ["B_B"]), ("# keys\rB_B=2", ["B_B"]), ("A_A=1\r", []), ("A_A=1\r\nB_B=2\r\n", [])],
+)
+def test_line_ends_of_the_env_file(world, text, lost):
+    world.write({ENV: text})
+    assert [(one["line"], one["end_column"]) for one in world.findings(only="lost-env-line")] == [(2, 4) for _ in lost]
+
+
 @pytest.mark.parametrize("output", ["text", "json", "sarif", "github"])
 def test_no_value_of_the_env_file_is_printed(world, output):
     world.write({ENV: 'A_B=plain words\nloose line\nCODEX_KEY=terraform\nKEY="opened\nmorewords=\n'})

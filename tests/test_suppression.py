@@ -55,6 +55,21 @@ def test_a_comment_that_does_nothing_is_reported(world, comment, expected):
     assert checks(world) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "check"),
+    [
+        (".codex/config.toml", 'approval_policy = "never"', "project-weakens"),
+        (".codex/rules/a.rules", 'prefix_rule(pattern=["own-tool"], decision="allow")', "overbroad-allow"),
+    ],
+)
+def test_an_ignore_for_an_audit_is_not_unused(world, name, text, check):
+    world.home.rmdir()
+    world.write({name: text})
+    assert (world.summary(only=check), len(world.summary("--audit", only=check))) == ([], 1)
+    world.write({name: f"{text} # codexlint: ignore[{check}] reviewed\n"})
+    assert world.summary(only="unused-ignore") == []
+
+
 def test_an_ignore_for_a_check_that_did_not_run_is_not_unused(world):
     world.write({CONFIG: f'model = "m" {IGNORE}\n'})
     assert checks(world, "--ignore", "unknown-key") == []

@@ -9,9 +9,19 @@ import pytest
 from codexlint import checks
 from codexlint.engine import checking
 from tests.support import REPOSITORY
+from tests.test_diff import PROFILE, ROOTS, TIGHT_AND_LOOSE
 from tests.test_pages import each_check, lay_out
 from tests.test_recorded import ask, cases  # noqa: F401
 from tests.test_start_up import PROGRAM
+
+GRAVE = [
+    "features.hooks = false",
+    "features.codex_hooks = false",
+    ROOTS + '["~"]',
+    ROOTS + '["~/.codex/rules"]',
+    PROFILE + 'filesystem = { ":root" = "write" }',
+    'prefix_rule(pattern=["git"])\nhost_executable(name="git", paths=["/opt/git"])',
+]
 
 
 @pytest.fixture
@@ -41,6 +51,15 @@ def test_nothing_is_missed_in_an_example(check, world, missed):
     assert missed == []
 
 
+@pytest.mark.parametrize("text", [text for pair in TIGHT_AND_LOOSE for text in pair if isinstance(text, str)] + GRAVE)
+@pytest.mark.parametrize("folder", ["", "~/"])
+def test_nothing_is_missed_in_a_project_that_stands_alone(world, missed, text, folder):
+    world.home.rmdir()
+    world.write({folder + (".codex/rules/a.rules" if "(" in text else ".codex/config.toml"): text})
+    world.run("check", "--as", "project", world.path(folder))
+    assert missed == []
+
+
 def test_each_module_of_checks_has_one_topic():
     files = (REPOSITORY / "src" / "codexlint" / "checks").glob("*/*.py")
     with_checks = [file for file in files if re.search(rb"(?m)^(@check\(|CHECKS\[)", file.read_bytes())]
@@ -53,7 +72,8 @@ def test_each_module_of_checks_has_one_topic():
     [(".codex/config.toml", set()), (".codex/rules/a.rules", {"rules"}), (".codex/hooks.json", {"hooks"})],
 )
 def test_a_run_loads_only_the_checks_that_its_files_need(world, name, topics):
-    world.write({name: ""})
+    world.home.rmdir()
+    world.write({name: "{}" if name.endswith(".json") else ""})
     done = subprocess.run([sys.executable, "-c", PROGRAM, ".", *world.options], capture_output=True, text=True)
     loaded = {module.removeprefix("codexlint.checks.") for module in done.stderr.split()}
     found = {topic for topic, modules in checks.MODULES.items() if loaded.intersection(modules.split())}

@@ -114,13 +114,21 @@ def test_the_lines_that_an_env_file_keeps(codex, seed):
         for number in range(40)
     ]
     text = dice.choice(["", "\ufeff"]) + dice.choice(["\n", "\r\n"]).join(lines)
+    ours = {line.name for line in parse_dotenv(".env", text.encode()) if not line.fault}
+    assert ours == marks_from_env_file(codex, text), text
+
+
+def test_a_lone_carriage_return_ends_no_line_of_an_env_file(codex):
+    assert marks_from_env_file(codex, "MARK_1=a\rMARK_2=b\r") == {"MARK_1"}
+
+
+def marks_from_env_file(codex, text):
     script = '#!/bin/sh\nenv -0 | cut -z -d= -f1 | tr "\\0" " " > "$HOME/names"\n'
     names = [f"MARK_{number}" for number in range(40)]
     config = f'[mcp_servers.a]\ncommand = "note"\nrequired = true\nenv_vars = {json.dumps(names)}'
     tree = codex.tree({"home/.env": text, "home/config.toml": config, "bin/note": script})
     codex.warnings(tree)
-    ours = {line.name for line in parse_dotenv(".env", text.encode()) if not line.fault}
-    assert ours == set((tree / "user/names").read_text().split()) & set(names), text
+    return set((tree / "user/names").read_text().split()) & set(names)
 
 
 @pytest.mark.parametrize("seed", range(CASES // 2))

@@ -7,7 +7,7 @@ from codexlint.codex.config.schema import Schema
 from codexlint.codex.disk import Disk
 from codexlint.codex.plugins.validation import PRODUCTS, is_for_codex, type_errors
 from codexlint.syntax.source import ParseError
-from codexlint.syntax.tree import Document
+from codexlint.syntax.tree import Document, Node
 from codexlint.syntax.yaml import parse_yaml
 
 _TEXT = Schema(["string", "boolean", "null"])
@@ -32,6 +32,12 @@ class Metadata(NamedTuple):
     def hides_from_model(self) -> bool:
         """Whether only the user can call the skill up."""
         return not self.errors and self.document.root.value_at("policy", "allow_implicit_invocation") is False
+
+    @property
+    def servers(self) -> list[Node]:
+        """The MCP servers that the skill depends on."""
+        tools = [] if self.errors else self.document.root.array_at("dependencies", "tools")
+        return [tool for tool in tools if str(tool.value_at("type")).lower() == "mcp"]
 
     @property
     def is_for_other_products(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from codexlint.syntax.source import BOM, Source, Span
 
-Fault = Literal["bom", "encoding", "open quote", "name", "space", "escape", "variable"]
+Fault = Literal["bom", "encoding", "line end", "open quote", "name", "space", "escape", "variable"]
 
 _SPACE = r"[^\S\r\n]"
 # A statement ends at the first line end outside quotes. Only an odd number of spaces before `#` starts a comment here.
@@ -55,6 +55,8 @@ def parse_dotenv(path: str, data: bytes) -> list[Statement]:
 
 def _statements(text: str) -> list[tuple[int, int, Fault | None]]:
     """Where each starts and ends, without comments and blank lines."""
+    if "\n" not in text.rstrip() and (second := re.search(r"\r\s*+([^\r]+)", text)):
+        return [(*second.span(1), "line end")]
     statements: list[tuple[int, int, Fault | None]] = []
     start = 0
     while start < len(text) and (match := _STATEMENT.match(text, start)):

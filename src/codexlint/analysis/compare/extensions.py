@@ -60,5 +60,6 @@ def instruction_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
 def content_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """A new script or source comes with a change of setting, which says it all."""
     for _, old, new in paired(before.contents, after.contents):
-        if new and (old.hash != new.hash if old else new.kind in ("template", "invisible")):
-            yield Change("looser", new.change, new.place, kind=new.kind, runs_code=new.kind in ("script", "plugin"))
+        if new and (old.hash != new.hash if old else new.kind not in ("script", "plugin")):
+            runs_code = new.kind in ("script", "plugin", "dependency")
+            yield Change("looser", new.change, new.place, kind=new.kind, runs_code=runs_code)

@@ -30,6 +30,11 @@ def _undoing_defaults(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         if key not in before.settings and (new := after.settings.get(key)) and new.value == value:
             message = f"{code(name)} is {shown(key, value)}, in place of any stricter value that a user has set"
             yield Change("looser", message, new.place, kind=name)
+    for key, new in after.settings.items():
+        is_off = key[0] == "plugins" and key[2:] == ("enabled",) and new.value is False
+        if is_off and key not in before.settings:
+            message = f"the plugin {code(key[1])} is off, with any guard that a user has from it"
+            yield Change("looser", message, new.place, kind="plugin off")
 
 
 def with_feature_defaults(old: Settings, new: Settings, before: Snapshot, after: Snapshot) -> tuple[Settings, Settings]:

@@ -12,12 +12,15 @@ from codexlint.codex.hooks.digest import sha256
 from codexlint.codex.plugins.installed import requested_plugins
 from codexlint.codex.plugins.shipped import marketplaces
 from codexlint.codex.setup import Setup
+from codexlint.codex.skill_metadata import read_metadata
+from codexlint.codex.skills import loaded_skills
 from codexlint.syntax.source import Source, Span
 from codexlint.wording import code
 
 
 def contents(part: Snapshot, setup: Setup) -> dict[str, Content]:
-    return dict([*_scripts(part, setup), *_plugin_sources(setup), *_templates(setup), *_invisible(setup)])
+    others = (_plugin_sources, _skill_servers, _templates, _invisible)
+    return dict([*_scripts(part, setup), *(pair for find in others for pair in find(setup))])
 
 
 def _scripts(part: Snapshot, setup: Setup) -> Iterator[tuple[str, Content]]:
@@ -58,6 +61,15 @@ def _plugin_sources(setup: Setup) -> Iterator[tuple[str, Content]]:
             if (name := f"{entry.name}@{marketplace.name}") in requested and (source := entry.node.get("source")):
                 message = f"the plugin {code(name)} is installed from another source"
                 yield name, Content("plugin", _hash(entry.folder or repr(source.plain())), message, source.place)
+
+
+def _skill_servers(setup: Setup) -> Iterator[tuple[str, Content]]:
+    for skill in loaded_skills(setup):
+        metadata = read_metadata(skill.path, setup.disk)
+        for tool in metadata.servers if metadata else ():
+            digest = _hash(repr([tool.value_at(key) for key in ("value", "transport", "command", "url")]))
+            message = f"the skill {code(skill.name)} asks Codex to install this MCP server"
+            yield f"{skill.name}:{digest}", Content("dependency", digest, message, tool.span)
 
 
 def _templates(setup: Setup) -> Iterator[tuple[str, Content]]:

@@ -101,7 +101,7 @@ class Text(NamedTuple):
 class Content(NamedTuple):
     """Something that can only be compared by its hash."""
 
-    kind: Literal["script", "plugin", "template", "invisible"]
+    kind: Literal["script", "plugin", "dependency", "template", "invisible"]
     hash: str
     change: str  # the clause to report if it differs
     place: Span

@@ -27,6 +27,7 @@ _GENERATED = r"(?=.*[a-z])(?=(?:.*?\d){4}).{20}"
 _LOST_LINES = {
     "bom": ("the file starts with a byte order mark", "save it as UTF-8 without one"),
     "encoding": ("it is not UTF-8", "save the file as UTF-8"),
+    "line end": ("a lone carriage return does not end a line", "save the file with LF line ends"),
     "name": ("it is not of the form `NAME=value`", "use only letters, digits and `_` in the name"),
     "space": ("it has a space outside quotes", "put the value in single quotes"),
     "escape": ("its value has a backslash", "put the value in single quotes"),
@@ -62,7 +63,7 @@ def lost_env_line(setup: Setup) -> Iterator[Finding]:
     for line in dotenv(setup) or ():
         if line.fault:
             reason, advice = _LOST_LINES[line.fault]
-            lost = "this line and all after it" if line.fault == "open quote" else "this line"
+            lost = "this line and all after it" if line.fault in ("open quote", "line end") else "this line"
             yield Finding(line.span, "warning", "ignored", f"Codex silently drops {lost}: {reason}", advice)
         elif is_reserved(line.name):
             message = "Codex silently drops this line: it takes no `CODEX_` variable from `.env`"

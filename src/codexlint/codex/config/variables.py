@@ -60,7 +60,8 @@ def dotenv_variables(setup: Setup) -> "dict[str, Statement]":
 
 def state_of(name: str, setting: Node, setup: Setup) -> State:
     """Whether Codex has the variable that a setting names."""
-    if not runs_here(setting, setup) or dotenv(setup) is None:
+    lines = dotenv(setup) if runs_here(setting, setup) else None
+    if lines is None or (lines and lines[0].fault == "line end"):  # then one variable has the whole file as its value
         return "unknown"
     if line := dotenv_variables(setup).get(name):
         return "empty" if line.is_empty else "set"
