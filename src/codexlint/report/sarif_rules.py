@@ -25,11 +25,14 @@ def describe(check: Check, found: set[Severity]) -> om.ReportingDescriptor:
     else:
         properties["problem.severity"] = _PROBLEM_SEVERITIES[check.severity]
     description = literal(catalogue.description(check.id))
+    fits = len(description) <= _MAX_DESCRIPTION
     return om.ReportingDescriptor(
         check.id,
         name=check.id.title().replace("-", ""),
         short_description=om.MultiformatMessageString(literal(catalogue.summary(check.id))),
-        full_description=om.MultiformatMessageString(textwrap.shorten(description, _MAX_DESCRIPTION)),
+        full_description=om.MultiformatMessageString(
+            description if fits else textwrap.shorten(description, _MAX_DESCRIPTION)
+        ),
         help=om.MultiformatMessageString(description, markdown=catalogue.page(check.id).translate(_BRACES)),
         default_configuration=om.ReportingConfiguration(level=check.severity),
         properties=properties,
