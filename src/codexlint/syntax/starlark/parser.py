@@ -12,9 +12,10 @@ from codexlint.syntax.starlark.tree import Node
 
 # Only lines that can hardly be the middle of something else, so that one mistake is not reported twice.
 _FRESH_START = r"(?m)^(?:\w+\(|(?:def|for|if) .*:\s*$|[A-Z_][A-Z0-9_]* *=)"
+LONGEST_RECALLED = 1000  # characters; it bounds both the memory and the search
 # Where a call seems to end. A wrong guess costs nothing: only the text of a whole statement can be recalled.
 _GAP = r"(?:(?:#[^\r\n]*+)?\r?\n)*+"
-_LIKELY_CALL = re.compile(rf"{_GAP}(?>(\w++\((?:[^)]{{0,2000}}+\)){{1,8}}?)\r?\n){_GAP}(?=(?!el)\w|\Z)")
+_LIKELY_CALL = re.compile(rf"{_GAP}(?>(\w++\((?:[^)]{{0,{LONGEST_RECALLED}}}+\)){{1,8}}?)\r?\n){_GAP}(?=(?!el)\w|\Z)")
 
 Recall = Callable[[str], object]
 """What is known of a top-level statement with this text, or None."""

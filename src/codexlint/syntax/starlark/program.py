@@ -12,7 +12,7 @@ from codexlint.syntax.starlark.calls import Call
 from codexlint.syntax.starlark.evaluator import Evaluator, Scope, UndefinedError, UnsetError
 from codexlint.syntax.starlark.library import GLOBALS
 from codexlint.syntax.starlark.limits import TOO_DEEP, Budget, ExhaustedError, RunError
-from codexlint.syntax.starlark.parser import parse
+from codexlint.syntax.starlark.parser import LONGEST_RECALLED, parse
 from codexlint.syntax.starlark.resolver import Resolver, Statement
 from codexlint.syntax.starlark.values import Function
 
@@ -70,7 +70,7 @@ def run(source: Source, host: Host) -> list[ParseError]:
         try:
             if statement.node.type != "broken":
                 _run_statement(statement, evaluator, scope, host)
-                if statement.node.type != "known" and not (errors or resolver.globals):
+                if not (errors or resolver.globals) and _is_worth_remembering(statement):
                     host.remember(statement.node.span(source))
                 continue
         except LimitError as error:
@@ -85,6 +85,11 @@ def run(source: Source, host: Host) -> list[ParseError]:
             scope.values.clear()
             forgotten = True
     return errors
+
+
+def _is_worth_remembering(statement: Statement) -> bool:
+    node = statement.node
+    return node.type != "known" and node.end - node.start <= LONGEST_RECALLED
 
 
 def _run_statement(statement: Statement, evaluator: Evaluator, scope: Scope, host: Host) -> None:
