@@ -2,10 +2,12 @@
 
 import gc
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+from lsprotocol.types import ErrorCodes
 
 from codexlint.codex.platform import Platform
 from codexlint.engine.host import this_host
@@ -16,15 +18,32 @@ from codexlint.syntax.source import Source
 from codexlint.syntax.tree import Node
 from tests.support import AGENT, RELEASE, TRUST, hooks_json, rule
 
+INITIALIZE = {"id": 1, "method": "initialize", "params": {"capabilities": {}}}
+SHUTDOWN = {"id": 2, "method": "shutdown"}
+EXIT = {"method": "exit"}
 
-@pytest.mark.parametrize(("last_words", "code"), [(["shutdown", "exit"], 0), (["exit"], 1), ([], 1)])
-def test_the_exit_code_tells_whether_it_was_shut_down(world, last_words, code):
-    messages = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}]
-    messages += [{"method": method} | ({"id": 2} if method == "shutdown" else {}) for method in last_words]
+
+def serve(*messages):
     bodies = (json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages)
     typed = b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(body), body) for body in bodies)
-    done = subprocess.run([sys.executable, "-m", "codexlint", "lsp"], input=typed, capture_output=True, timeout=60)
+    return subprocess.run([sys.executable, "-m", "codexlint", "lsp"], input=typed, capture_output=True, timeout=60)
+
+
+@pytest.mark.parametrize(("last_words", "code"), [([SHUTDOWN, EXIT], 0), ([EXIT], 1), ([], 1)])
+def test_the_exit_code_tells_whether_it_was_shut_down(world, last_words, code):
+    done = serve(INITIALIZE, *last_words)
     assert (done.returncode, done.stderr) == (code, b"")
+
+
+def test_out_of_turn_a_request_gets_an_error_and_a_notification_is_dropped(world):
+    document = {"textDocument": {"uri": world.path("~/.codex/config.toml").as_uri()}}
+    hover = {"method": "textDocument/hover", "params": {**document, "position": {"line": 0, "character": 0}}}
+    close = {"method": "textDocument/didClose", "params": document}
+    done = serve({"id": 0, **hover}, close, INITIALIZE, SHUTDOWN, {"id": 3, **hover}, close, EXIT)
+    answers = map(json.loads, re.findall(rb"\r\n\r\n(.*?)(?=Content-Length|$)", done.stdout))
+    errors = {answer["id"]: answer.get("error", {}).get("code") for answer in answers}
+    assert errors == {0: ErrorCodes.ServerNotInitialized, 1: None, 2: None, 3: ErrorCodes.InvalidRequest}
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize("edited", ["~/.codex/config.toml", "~/.codex/rules/a.rules", ".codex/config.toml"])

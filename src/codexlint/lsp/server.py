@@ -23,6 +23,7 @@ from codexlint.lsp.completion import completions
 from codexlint.lsp.definitions import definitions
 from codexlint.lsp.hover import about_key
 from codexlint.lsp.position import Position, position_in
+from codexlint.lsp.protocol import Protocol
 from codexlint.lsp.session import Session
 from codexlint.lsp.translate import Translator, markup, touches
 from codexlint.report.terminal import printable
@@ -34,7 +35,8 @@ _MOST_FINDINGS_WITH_ACTIONS = 5  # in one selection; each action is tried by che
 
 class Server(LanguageServer):
     def __init__(self, host: Host, options: Options) -> None:
-        super().__init__("codexlint", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
+        sync = lsp.TextDocumentSyncKind.Full
+        super().__init__("codexlint", __version__, text_document_sync_kind=sync, protocol_cls=Protocol)
         self.was_shut_down = False
         self._session = Session(host, options)
         self._published: dict[str, list[lsp.Diagnostic]] = {}
