@@ -38,6 +38,13 @@ COMPLETIONS = [  # a file, its text, what is offered, and what is not
     (CONFIG, 'model_provider = "|\n' + OWN, "gw", "docs"),
     (CONFIG, "default_permissions = |\n" + OWN, "mine", "gw"),
     (CONFIG, f'model_provider = "|"\n[model_providers.{SECRET}]\nname = "g"\n', "openai", SECRET),
+    (CONFIG, 'default_permissions = "|"\n' + OWN + "[tui", "mine", "gw"),
+    (CONFIG, OWN + "[mcp_servers.|", "docs", "gw"),
+    (CONFIG, 'notify = ["a",\n\n[mcp_servers.a]\nstart|', "startup_timeout_sec", "sandbox_mode"),
+    (CONFIG, "[mcp_servers.a]\nargs = [\nstart|", "startup_timeout_sec", "sandbox_mode"),
+    (CONFIG, '[mcp_servers.a]\nenv = { A = "b"\n[tui]\n|', "animations", "args"),
+    (CONFIG, 'oss_provider = "|', "ollama", "openai"),
+    (CONFIG, 'approval_policy = "|"', "never", "on-failure"),
     (CONFIG, 'profile = "|"\n' + OWN + TRUST, "work", "mine"),
     (PROJECT, "|", "model", "notify"),
     (PROJECT, "[mcp_servers.|", "docs", "gw"),
@@ -48,6 +55,7 @@ COMPLETIONS = [  # a file, its text, what is offered, and what is not
     (HOOKS, HANDLER + '"|", "type": "command"', "timeout", "server"),
     (HOOKS, HANDLER + '"type": "mcp_tool", "server": "|', "docs", "gw"),
     (RULES, "pre|", "prefix_rule", "pattern"),
+    (RULES, 'prefix_rule(["a"])\npre|', "prefix_rule", "pattern"),
     (RULES, 'prefix_rule(\n    pattern = ["a"],\n    |', "justification", "pattern"),
     (RULES, 'prefix_rule(["a"], "|")', "forbidden", "deny"),
     (RULES, 'network_rule(host="a", protocol=|', "https", "allow"),
@@ -109,6 +117,7 @@ async def test_hover(world, editor):
     assert 'Overrides `"low"`' in await hover(PROJECT, "model_verb|osity = 'high'\n")
     await editor.close(PROJECT)
     assert "once that project is trusted" in await hover(CONFIG, 'model_verb|osity = "low"\n')
+    assert 'Set to `"high"`' in await hover(CONFIG, "model_verb|osity\n" + TRUST)
     assert "not in 0.144.6" in await hover(CONFIG, "agents.ena|bled = true\n")
     assert "Stage: stable. It is on by default." in await hover(CONFIG, "[features]\nho|oks = true\n")
     assert "in seconds" in await hover(HOOKS, HANDLER + '"type": "command", |"timeout": 5')
@@ -125,6 +134,9 @@ async def test_definition(world, editor):
     world.write({"~/.codex/roles/a.toml": "", "~/guard.sh": "#!/bin/sh\n"})
     await editor.start()
     assert await places(CONFIG, 'agents.a.config_file = "ro|les/a.toml"') == [(editor.uri("~/.codex/roles/a.toml"), 0)]
+    assert await places(CONFIG, 'model_provider = "g|w"\n' + OWN + "[tui") == [(editor.uri(CONFIG), 3)]
+    notify = f"notify = ['sh', '{world.path('~/guard.sh')}|']"
+    assert await places(CONFIG, notify) == [(editor.uri("~/guard.sh"), 0)]
     assert await places(CONFIG, 'model_provider = "open|ai"\n') == []
     assert await places(CONFIG, 'model_provider = "g|w"\n' + OWN + TRUST) == [(editor.uri(CONFIG), 3)]
     assert await places(PROJECT, 'default_permissions = "mi|ne"\n') == [(editor.uri(CONFIG), 5)]

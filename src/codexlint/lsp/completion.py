@@ -22,6 +22,8 @@ from codexlint.syntax.source import Edit
 from codexlint.syntax.tree import KeyPath
 
 _NOT_OFFERED = ("profile", "profiles", "mcp_servers.*.bearer_token")  # in the schema, but refused or never applied
+_LOCAL_PROVIDERS = ("ollama", "lmstudio")
+_OLD_VALUES = ("on-failure", "guardian_subagent")  # accepted, and read as others
 _BEFORE_A_WORD = ("", *"[{(,.=:-")
 _CHECK_LISTS = ("select", "ignore", "ignore-paths.*")
 
@@ -52,7 +54,8 @@ def _keys(position: Position) -> Iterator[Completion]:
         return
     for name, key in (table.members(siblings) | _chosen_names(table, position)).items():
         is_table = "table" in (key.schema.items or key.schema).types
-        fits = is_table if word.kind == "header" else name not in siblings or is_table
+        is_repeatable = is_table or "function" in key.schema.types
+        fits = is_table if word.kind == "header" else name not in siblings or is_repeatable
         if fits and _takes_effect(key, (*word.path[:-1], name), position):
             language = position.format.language
             needs_quotes = language == "json" or not re.fullmatch(r"[A-Za-z0-9_-]+", name)
@@ -64,7 +67,8 @@ def _chosen_names(table: Key, position: Position) -> dict[str, Key]:
     """Where the user chooses the names, such as those of servers: the ones that are already in use."""
     if table.schema.values is None:
         return {}
-    names = position.setup.config.table_at(*position.word.path[:-1]) if position.format is CONFIG else {}
+    path = position.word.path[:-1]
+    names = [*position.setup.config.table_at(*path), *position.names_written(path)] if position.format is CONFIG else []
     is_severity = position.format is SETTINGS and table.pattern == "severity"
     keys = {name: table.at((name,), {}) for name in (all_checks() if is_severity else names)}
     return {name: key for name, key in keys.items() if key and name != position.word.text}
@@ -93,7 +97,8 @@ def _values(position: Position) -> Iterator[Completion]:
     if key is None:
         return
     needs_quotes = position.format.language != "yaml"
-    for value in dict.fromkeys([*key.schema.offered, *known_values(key, position)]):
+    current = (value for value in key.schema.offered if value not in _OLD_VALUES)
+    for value in dict.fromkeys([*current, *known_values(key, position)]):
         about = catalogue.summary(value) if position.format is SETTINGS and value in all_checks() else ""
         yield Completion(value, "value", _edit(position, value, needs_quotes=needs_quotes), description=about)
     if "boolean" in key.schema.types and not _opening_quote(position):
@@ -104,7 +109,7 @@ def _values(position: Position) -> Iterator[Completion]:
 def known_values(key: Key, position: Position) -> list[str]:
     """What makes sense for a key whose schema takes any string."""
     setup, name = position.setup, key.names[-1] if key.names else ""
-    own = list(defined_names(key.pattern, setup))
+    own = list(defined_names(key.pattern, position))
     if position.format is SETTINGS:
         return list(all_checks()) if key.pattern in _CHECK_LISTS else table_versions() * (name == "codex-version")
     if name == "model" or name.endswith("_model"):
@@ -115,6 +120,8 @@ def known_values(key: Key, position: Position) -> list[str]:
         return model.efforts if name.endswith("effort") else model.tiers
     if name == "model_provider":
         return [*own, *built_in_providers(key.release)]
+    if name == "oss_provider":
+        return [*own, *_LOCAL_PROVIDERS]
     if key.pattern in ("default_permissions", "permissions.*.extends"):
         return [*own, *BUILT_IN_PROFILES]
     return _matchers(key, position) if key.pattern == "hooks.*.matcher" else own
@@ -123,7 +130,7 @@ def known_values(key: Key, position: Position) -> list[str]:
 def _matchers(key: Key, position: Position) -> list[str]:
     event = events_of(key.release)[key.names[1]]
     if event.subject == "tool":
-        return [*TOOLS, *(f"mcp__{name}__.*" for name in position.setup.config.table_at("mcp_servers"))]
+        return [*TOOLS, *(f"mcp__{name}__.*" for name in defined_names("hooks.*.hooks.server", position))]
     return [*roster(position.setup).offered, *BUILT_IN_AGENTS] if event.subject == "agent" else list(event.values)
 
 

@@ -23,15 +23,19 @@ _REFERENCES = {  # a key, and the table whose names it takes
     "profiles.*.model_provider": "model_providers",
 }
 _FILE_SETTINGS = (*REQUIRED_FILES, "agents.*.config_file", "skills.config.path")
+_COMMAND_WORDS = ("notify", "mcp_servers.*.command", "mcp_servers.*.args")  # a relative one depends on the session
 
 
-def defined_names(pattern: str, setup: Setup) -> dict[str, list[Span]]:
+def defined_names(pattern: str, position: Position) -> dict[str, list[Span]]:
     """The user's own names that a key may take, each with its definitions, highest layer first."""
+    setup = position.setup
     names: dict[str, list[Span]] = {}
     if table := _REFERENCES.get(pattern):
         for layer in reversed(setup.layers):
             for name, node in layer.settings.table_at(table).items():
                 names.setdefault(name, []).append(node.place)
+        for name, span in position.names_written((table,)).items():
+            names.setdefault(name, [span])
     if pattern == "profile" and (home := setup.invocation.codex_home):
         for name in profile_names(home, setup.disk):
             names.setdefault(name, []).append(Source(os.path.join(home, name + PROFILE_SUFFIX)).span())
@@ -47,11 +51,11 @@ def definitions(position: Position) -> list[Span]:
     if word.kind != "value":
         return _in_other_layers(position) if position.format is CONFIG else []
     files = [Source(path).span() for path in _files_named(key.pattern, word, setup) if setup.disk.is_file(path)]
-    return files or defined_names(key.pattern, setup).get(word.text, [])
+    return files or defined_names(key.pattern, position).get(word.text, [])
 
 
 def _files_named(pattern: str, word: Word, setup: Setup) -> Iterator[str]:
-    if pattern in _FILE_SETTINGS:
+    if pattern in _FILE_SETTINGS or (pattern in _COMMAND_WORDS and os.path.isabs(word.text)):
         yield resolve(word.text, os.path.dirname(word.span.path), setup.invocation.user_home, setup.release.platform)
     elif pattern == "hooks.*.hooks.command":
         for resolved in resolved_commands(setup).values():

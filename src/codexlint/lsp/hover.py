@@ -59,6 +59,11 @@ def _releases(versions: list[str]) -> str:
 
 def _other_layers(position: Position, setup: Setup) -> Iterator[str]:
     word = position.word
+    own = setup.layer_of(word.span.path)
+    if own and not own.settings.get(*word.path):  # half-typed, or not taken from here
+        if (node := setup.config.get(*word.path)) and node.type != "table":
+            yield f"Set to {_setting(node, setup)}."
+        return
     for origin in origins(setup):
         if origin.key != word.path[: len(origin.key)]:
             continue

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from codexlint.codex.setup import Setup
-from codexlint.lsp.formats import Format, format_of
+from codexlint.lsp.formats import CONFIG, Format, format_of
 from codexlint.lsp.keys import Key, top_level
 from codexlint.syntax.outline import Cursor, Word, cursor_at
-from codexlint.syntax.source import Source
+from codexlint.syntax.source import Source, Span
 from codexlint.syntax.tree import KeyPath
 
 
@@ -22,6 +22,10 @@ class Position(NamedTuple):
     @property
     def setup(self) -> Setup:
         return self.setups[0]
+
+    def names_written(self, table: KeyPath) -> dict[str, Span]:
+        """Those in this file, which is in no layer while it does not parse."""
+        return self.cursor.names_in(table) if self.format is CONFIG else {}
 
     def key(self, path: KeyPath) -> Key | None:
         return top_level(self.format, self.setup.release).at(path, self.cursor.siblings)

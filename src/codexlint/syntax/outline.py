@@ -22,6 +22,9 @@ _TOKEN = re.compile(
 _YAML_LINE = re.compile(
     r"(?m)^\ufeff? *(?P<dash>- +)?(?P<key>[^\s:#]+)(?: *:(?: +(?P<value>[^\s#](?:[^\r\n#]*[^\s#])?))?)?"
 )
+# At a line's start in TOML, these show that a bracket above was left open.
+_HEADER_START = re.compile(r"\[\[?(?!true\b|false\b|inf\b|nan\b)[A-Za-z_\0]")
+_KEY_START = re.compile(r"\0?(?!true\b|false\b|inf\b|nan\b)[A-Za-z_]")
 _CARET = "\0"  # stands in at the cursor, so that there is a word there even before its first letter is typed
 
 
@@ -39,6 +42,16 @@ class Cursor(NamedTuple):
     offset: int
     word: Word  # empty if nothing is typed yet
     siblings: dict[str, str]  # the other keys of the same table or call, each with its value if that is a scalar
+    words: list[Word]  # of the whole text, with the caret in it
+
+    def names_in(self, table: KeyPath) -> dict[str, Span]:
+        """The keys of a table, apart from the one at the cursor, each where it is first written."""
+        names: dict[str, Span] = {}
+        for word in self.words:
+            if word.kind != "value" and word.path[:-1] == table and _CARET not in word.text:
+                shift = word.span.start > self.offset
+                names.setdefault(word.text, self.word.span.source.span(word.span.start - shift, word.span.end - shift))
+        return names
 
 
 def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
@@ -57,7 +70,7 @@ def cursor_at(source: Source, offset: int, language: Language) -> Cursor | None:
     }
     path = tuple(step.replace(_CARET, "") if isinstance(step, str) else step for step in word.path)
     span = source.span(word.span.start, word.span.end - 1)
-    return Cursor(offset, word._replace(path=path, span=span, text=word.text.replace(_CARET, "")), siblings)
+    return Cursor(offset, word._replace(path=path, span=span, text=word.text.replace(_CARET, "")), siblings, words)
 
 
 class _Scope:
@@ -90,6 +103,8 @@ class _Scanner:
         previous = ""
         for token in _TOKEN.finditer(self._source.text):
             span = self._source.span(*token.span())
+            if previous == "\n" and len(self._scopes) > 1 and self._starts_statement(span.start):
+                del self._scopes[1:]
             if token.lastgroup == "mark":
                 self._mark(token[0], span.start, previous)
             elif token.lastgroup != "comment":
@@ -97,6 +112,12 @@ class _Scanner:
             if len(self._scopes) > MAX_NESTING:
                 return
             previous = token[0]
+
+    def _starts_statement(self, at: int) -> bool:
+        text = self._source.text
+        if self._language != "toml" or text[at - 1] != "\n":
+            return False
+        return bool(_HEADER_START.match(text, at) or (self._scopes[-1].kind == "array" and _KEY_START.match(text, at)))
 
     def _word(self, span: Span, *, is_string: bool) -> Iterator[Word]:
         scope = self._scopes[-1]
