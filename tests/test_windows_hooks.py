@@ -26,6 +26,8 @@ RUNNING = [
     (r"py -3 $env:CODEX_HOME\guard.py --mode=strict", "guard.py"),
     (r'& "$HOME\a b\python" "$HOME/.codex/guard.py"', "guard.py"),
     (r"PowerShell.exe -NoProfile -ExecutionPolicy Bypass -File $HOME\.codex\guard.ps1", "guard.ps1"),
+    (r"powershell -nol -InputFormat None -exec bypass -f $HOME\.codex\guard.ps1", "guard.ps1"),
+    (r"python.exe -u -X utf8 $HOME\.codex\guard.py", "guard.py"),
     (r"pwsh -NoLogo -Command '& (Join-Path $HOME .codex\guard.ps1)'", "guard.ps1"),
     (r'cmd /d /c "%USERPROFILE%\.codex\guard.cmd"', "guard.cmd"),
 ]

@@ -10,8 +10,14 @@ EXIT_CODE_LINES = "\nif ($?) { exit 0 }\nif ($LASTEXITCODE) { exit $LASTEXITCODE
 
 _CMD_VARIABLE = r"%(\w+)%"
 _OTHER_SHELLS_START = r"(?i)if (?:not )?(?:exist|defined)\b|if \[|\[\[? |(?:export|source|test) |\w+=\S*(?= )"
-_SWITCH = r"(?i)-(?:NoProfile|NoP|NoLogo|NonInteractive|NonI|File|[23](?:\.\d+)?)"
-_OPTION_WITH_VALUE = r"(?i)-(?:ExecutionPolicy|ep|WindowStyle)"
+# A launcher's options that do not change which script runs: those that stand alone, and those that take a value.
+# PowerShell takes any start of a name that is long enough.
+_POWERSHELL_OPTIONS = (r"(?i)-(?:no[pln]\w*|[sm]ta|f|fi|file?)", r"(?i)-(?:ex\w*|ep|w|wi\w*|inp\w*|if|o|of|ou\w*)")
+_PYTHON_OPTIONS = (r"-[23](?:\.\d+)?|-V:\S+|-[XW]\S+|-[BEIOSsqu]+", r"-[XW]")
+_OPTIONS = {
+    **dict.fromkeys(("pwsh", "powershell"), _POWERSHELL_OPTIONS),
+    **dict.fromkeys(("py", "python", "python3"), _PYTHON_OPTIONS),
+}
 
 
 def other_shells_syntax(command: str) -> str | None:
@@ -35,10 +41,11 @@ def plain_words(words: tuple[Word, ...]) -> tuple[Word, ...]:
             del rest[0]
         is_one_line = bool(rest) and " " in (rest[0].text or "")  # which cmd splits again, by rules of its own
         return plain_words(tuple(map(_as_cmd_reads, rest))) if rest and not is_one_line else ()
-    while name in ("pwsh", "powershell", "py") and rest:
-        if re.fullmatch(_OPTION_WITH_VALUE, rest[0].written):
+    while name in _OPTIONS and rest:
+        switch, option_with_value = _OPTIONS[name]
+        if re.fullmatch(option_with_value, rest[0].written):
             del rest[:2]
-        elif re.fullmatch(_SWITCH, rest[0].written):
+        elif re.fullmatch(switch, rest[0].written):
             del rest[0]
         else:
             break
