@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import TRUST, cli, rule
+from tests.support import TRUST, cli, needs_posix, rule
 
 CONFIG, MANAGED = "~/.codex/config.toml", "/etc/codex/managed_config.toml"
 FULL = "danger-full-access"
@@ -137,7 +137,15 @@ def test_redirected_output_is_utf8(world):
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_completion_knows_commands_and_options(shell):
     script = cli("completion", shell).out
-    assert [word for word in ("harden", "unsafe-fixes", "sarif") if word not in script] == []
+    assert [word for word in ("harden", "unsafe-fixes", "sarif", "dead-rule") if word not in script] == []
+
+
+@needs_posix("bash")
+def test_bash_completes_a_check_and_falls_back_on_paths():
+    typed = "COMP_WORDS=(codexlint explain dead-); COMP_CWORD=2; _shtab_codexlint; echo $COMPREPLY; complete -p"
+    script = f"{cli('completion', 'bash').out}\n{typed}\n"
+    offered, settings = subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.splitlines()
+    assert (offered, "-o default" in settings) == ("dead-rule", True)
 
 
 def test_oss_chooses_a_provider(world):

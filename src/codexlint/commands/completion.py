@@ -5,6 +5,7 @@ from importlib import import_module
 
 import shtab
 
+from codexlint.checks import all_checks
 from codexlint.commands import COMMANDS, check
 from codexlint.report.terminal import show_text
 
@@ -23,5 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
         for action in command._actions:
             if action.metavar in ("PATH", "FILE", "DIR"):
                 action.complete = shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
-    show_text(shtab.complete(parser, arguments.shell))
+            elif action.metavar == "ID":
+                action.choices = sorted(all_checks())
+    # shtab has either subcommands or paths in the first place, so bash's own completion is left to offer the paths.
+    show_text(shtab.complete(parser, arguments.shell).replace("complete -o ", "complete -o default -o "))
     return 0
