@@ -1,4 +1,4 @@
-"""What is hidden in a file. Keys and a few harmless values are shown, and the rest must be plain.
+"""What is hidden in a file. Ordinary keys and a few harmless values are shown, and the rest must be plain.
 
 Only the lines that are shown are judged word by word.
 """
@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_tokens
 from codexlint.redaction.ranges import Range, blanked, shifted
-from codexlint.redaction.settings import is_secret, is_shown
+from codexlint.redaction.settings import is_key_shown, is_secret, is_shown
 from codexlint.redaction.words import hidden_in, named_in, unplain_in
 from codexlint.syntax.json import parse_json
 from codexlint.syntax.source import Edit, Portable, Source, Span, per_source, whole_lines
@@ -65,7 +65,8 @@ class _Places(Portable):
         self.tokens = find_tokens(source.text)
         parse = _PARSERS.get(os.path.splitext(source.path)[1])
         for path, node in parse(source).root.walk() if parse else ():
-            self.shown += [(key.start, key.end) for key in (node.key, *(node.mentions or ())) if key]
+            if path and is_key_shown(path):
+                self.shown += [(key.start, key.end) for key in (node.key, *(node.mentions or ())) if key]
             if isinstance(node.value, dict | list):
                 continue
             if is_secret(path, node.value):

@@ -19,6 +19,7 @@ _LONGEST_WORD = 28
 _LONGEST_NUMBER = 10
 _MOST_WITH_DIGITS = 2  # runs in one word; licence keys are many short ones
 _SHORTEST_HASH = 24
+_MOST_ODD = 6  # characters of a name that may be anything
 
 # The letters that commonly follow each letter in English and in code. Half of all random pairs are not among them.
 _FOLLOWERS = dict(
@@ -66,6 +67,19 @@ def is_plain(word: str) -> bool:
 def is_plain_name(name: str) -> bool:
     """The same for a part of a path or a host, where generated names such as `tmp4x9kq` and short hashes are usual."""
     return all(_is_plain_run(run, True) or _is_generated_name(run) for run in _RUN.findall(name))
+
+
+def is_identifier(name: str) -> bool:
+    """The same for a key or a model, where words and numbers mix more freely, as in `Qwen3-235B-A22B`."""
+    if re.search(r"[\s!#=]|:.*@", name) or _GROUPS.search(name):
+        return False
+    odd = (run for run in _RUN.findall(name) if not _is_plain_run(run, True) and not _is_numbered_word(run))
+    return sum(map(len, odd)) <= _MOST_ODD
+
+
+def _is_numbered_word(run: str) -> bool:
+    numbered = re.fullmatch(r"([A-Za-z]*)(?:\d+x)?\d{1,4}([A-Za-z]*)", run)
+    return numbered is not None and all(map(_is_word, filter(None, numbered.groups())))
 
 
 def _is_generated_name(run: str) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from codexlint.redaction.caching import remembered
 from codexlint.redaction.known import KnownSecrets
 from codexlint.redaction.patterns import find_secrets, is_stand_in
-from codexlint.redaction.plain import is_plain, is_plain_name, is_short_words
+from codexlint.redaction.plain import is_identifier, is_plain, is_plain_name, is_short_words
 from codexlint.redaction.ranges import Range, blanked, shifted
 
 # Quotes and written line breaks part words too, so a file's text needs no unescaping.
@@ -66,6 +66,14 @@ def is_harmless(value: str) -> bool:
     if re.match(_ROOT, value):
         return not re.search(r"\s", value) and is_plain_name(value)
     return is_stand_in(value) and value[0] not in "$%{*" and all(map(is_plain, value.split()))
+
+
+@lru_cache(maxsize=4096)
+def is_readable_name(name: str) -> bool:
+    """Whether a key, or a value that only names something, is shown whatever stands around it."""
+    if is_short_words(name) and ":" not in name and "=" not in name:
+        return True
+    return is_identifier(name) or (re.match(_ROOT, name) is not None and "://" not in name)
 
 
 @lru_cache(maxsize=16384)

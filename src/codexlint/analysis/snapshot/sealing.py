@@ -1,6 +1,7 @@
 """Stand-ins for text that may be secret. One shows whether the text has changed, and not what it was."""
 
 import hashlib
+from functools import lru_cache
 from typing import Any
 
 from codexlint.codex.config.origins import Key
@@ -37,10 +38,21 @@ class Sealer:
             for (first, *others), shown in zip(pattern, redact_command(sample(pattern)), strict=True)
         ]
 
+    def names(self, data: Any) -> Any:
+        """Data with a stand-in for each key, host or path that repeats a secret of the files."""
+        if isinstance(data, dict):
+            return {self.names(name): self.names(member) for name, member in data.items()}
+        if isinstance(data, list | tuple):
+            return list(map(self.names, data))
+        if not isinstance(data, str) or _MARK in data or redact_text(data) == data:
+            return data
+        self._digest(data)  # the files of the pin may have masked it, although these do not
+        return self._seal(data, data)
+
     def opened(self, data: Any) -> Any:
         """Data with each stand-in replaced by its text, or, if that is no longer in use, by its masked form."""
         if isinstance(data, dict):
-            return {name: self.opened(member) for name, member in data.items()}
+            return {self.opened(name): self.opened(member) for name, member in data.items()}
         if isinstance(data, list):
             return list(map(self.opened, data))
         if isinstance(data, str) and _MARK in data:
@@ -50,7 +62,7 @@ class Sealer:
 
     def _seal_all(self, value: Any, shown: Any) -> Any:
         if isinstance(value, dict):
-            return dict(zip(shown, map(self._seal_all, value.values(), shown.values()), strict=False))
+            return dict(zip(value, map(self._seal_all, value.values(), shown.values()), strict=False))
         if isinstance(value, list):
             return list(map(self._seal_all, value, shown))
         return self._seal(value, shown) if isinstance(shown, str) else value
@@ -59,6 +71,14 @@ class Sealer:
         shown = self._redact(shown)
         if shown == value and _MARK not in shown:
             return shown
-        digest = hashlib.pbkdf2_hmac("sha256", ascii(value).encode(), self._salt, _ROUNDS, _DIGEST_BYTES).hex()
+        return f"{shown}{_MARK}{self._digest(value)}"
+
+    def _digest(self, value: Any) -> str:
+        digest = _hash(ascii(value), self._salt)
         self._texts[digest] = value
-        return f"{shown}{_MARK}{digest}"
+        return digest
+
+
+@lru_cache(maxsize=1024)
+def _hash(text: str, salt: bytes) -> str:
+    return hashlib.pbkdf2_hmac("sha256", text.encode(), salt, _ROUNDS, _DIGEST_BYTES).hex()

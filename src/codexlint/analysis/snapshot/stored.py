@@ -34,7 +34,7 @@ def to_data(snapshot: Snapshot, sealer: Sealer) -> dict[str, Any]:
         }
 
     sandbox, rules = snapshot.sandbox, snapshot.rules
-    return {
+    data = {
         **{name: getattr(snapshot, name) for name in _PLAIN_FIELDS},
         "platform": snapshot.platform.value,
         "starts": not snapshot.refusals,
@@ -65,6 +65,7 @@ def to_data(snapshot: Snapshot, sealer: Sealer) -> dict[str, Any]:
         },
         "contents": {name: [one.kind, one.hash, _path(one.place)] for name, one in snapshot.contents.items()},
     }
+    return {field: sealer.names(part) for field, part in data.items()}
 
 
 def from_data(data: dict[str, Any]) -> Snapshot:
