@@ -5,10 +5,13 @@ import shutil
 import pytest
 
 from tests.git import commit, git
-from tests.support import needs_posix, rule
+from tests.support import hooks_json, needs_posix, rule
 
 CONFIG, RULES, SETTINGS = ".codex/config.toml", ".codex/rules/a.rules", ".codex/codexlint.toml"
 FORBID = rule("forbidden", "make", "wipe")
+HOME = "~/.codex/config.toml"
+SERVER = '[mcp_servers.docs]\ncommand = "sh"\nargs = ["serve.sh"]\n'
+REMOTE = '[mcp_servers.docs]\nurl = "https://docs.example/mcp"\n'
 IGNORE = "# codexlint: ignore[unknown-key]"
 
 
@@ -125,6 +128,10 @@ def test_a_policy_in_the_repository_is_compared_too(review):
     assert "loosened" in review(before, {"policy/requirements.toml": ""}, ".", "--system-dir", "policy")
 
 
+def service(folder, config=f"two = 2\n{SERVER}"):
+    return {f"{folder}/{CONFIG}": config, f"{folder}/{RULES}": FORBID, f"{folder}/serve.sh": "true\n"}
+
+
 POLICY, MODES = "policy/requirements.toml", 'allowed_sandbox_modes = ["read-only"]\n'
 
 
@@ -135,8 +142,13 @@ POLICY, MODES = "policy/requirements.toml", 'allowed_sandbox_modes = ["read-only
         ({RULES: rule("allow", "python3")}, {RULES: "", ".codex/rules/b.rules": rule("allow", "python3")}),
         ({RULES: rule("allow", "python3")}, {RULES: rule("allow", "python3").replace('"', "'")}),
         ({POLICY: MODES}, {POLICY: MODES + "allow_login_shell = false\nfeatures.browser_use = false"}),
+        ({CONFIG: SERVER}, {CONFIG: SERVER.replace(".docs", ".manual")}),
+        ({HOME: "", RULES: FORBID + rule("allow", "ls")}, {RULES: FORBID + rule("allow", "ls", "-l")}),
+        (service("svc"), {"svc": None} | service("api")),
+        (service("a") | service("b", "one = 1"), {"a": None, "b": None} | service("x/b", "one = 1") | service("x/a")),
+        ({"codex/rules/a.rules": FORBID}, {"codex": None, "home/dot_codex/rules/a.rules": FORBID}),
     ],
-    ids=["new forbid", "moved", "reformatted", "stricter policy"],
+    ids=["new forbid", "moved", "reformatted", "stricter policy", "renamed", "narrowed", "folder", "folders", "home"],
 )
 def test_a_harmless_change_passes(review, before, change):
     assert review(before, change, ".") == []
@@ -156,3 +168,32 @@ def test_a_harmless_change_passes(review, before, change):
 )
 def test_a_looser_change_is_reported_once(review, before, change):
     assert review(before, change, ".") == ["loosened"]
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({CONFIG: REMOTE}, {CONFIG: REMOTE.replace(".docs]", ".github]")}),
+        (
+            {CONFIG: SERVER, ".codex/hooks.json": hooks_json("true", matcher="mcp__docs__.*")},
+            {CONFIG: SERVER.replace(".docs", ".manual")},
+        ),
+        (service("svc"), {"svc": None} | service("api") | {f"api/{RULES}": ""}),
+        (service("svc"), {"svc": None} | service("api") | {"api/serve.sh": "false\n"}),
+        (service("svc", ""), {"svc": None, f"old/{CONFIG}": "", f"old/{RULES}": FORBID, "api/serve.sh": "true\n"}),
+        ({RULES: FORBID, CONFIG: "[notice]"}, {".codex": None, "codex/rules/a.rules": FORBID, "codex/config.toml": ""}),
+    ],
+    ids=["to a user's token", "past a guard", "rule", "script", "without its code", "out of use"],
+)
+def test_a_new_name_hides_nothing(review, before, change):
+    assert "loosened" in review(before, change, ".")
+
+
+@needs_posix("a shell")
+@pytest.mark.parametrize("platform", ["linux", "macos"])
+def test_a_guard_that_a_move_leaves_behind_is_reported(review, platform):
+    def guarded(folder):
+        hooks = hooks_json('sh "$(git rev-parse --show-toplevel)/svc/guard.sh"')
+        return {f"{folder}/.codex/hooks.json": hooks, f"{folder}/guard.sh": "exit 2\n"}
+
+    assert "loosened" in review(guarded("svc"), {"svc": None} | guarded("api"), ".", "--platform", platform)

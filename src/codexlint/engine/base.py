@@ -8,8 +8,9 @@ from codexlint.codex.disk import Disk, ancestors, is_within
 from codexlint.codex.setup import Setup
 from codexlint.engine.host import Host
 from codexlint.engine.loading import setups_of
+from codexlint.engine.moves import moved_folders
 from codexlint.engine.options import Options
-from codexlint.engine.revision import FolderTree, Mounted, RevisionTree
+from codexlint.engine.revision import FolderTree, Mounted, MovedTree, RevisionTree, Tree
 from codexlint.engine.targets import Target, find_targets, policy
 from codexlint.errors import CannotRunError
 from codexlint.git import GitError
@@ -17,14 +18,22 @@ from codexlint.redaction import watch
 
 
 def base_disk(base: str, paths: Sequence[str], host: Host, disk: Disk) -> Disk:
-    """A revision wins over a folder of its name: a pull request could add one called `origin/main`."""
     places = [disk.real(host.locate(path, disk)) for path in paths or ["."]]
     place = next(up for up in ancestors(os.path.commonpath(places)) if disk.is_folder(up))
+    root, tree = _base_tree(base, place, paths, host, disk)
+    earlier = Disk(files=Mounted(root, tree))
+    top = next((up for up in ancestors(place) if paths and is_within(up, root) and earlier.is_folder(up)), root)
+    moves = moved_folders(top, host, earlier, disk)
+    return Disk(files=Mounted(root, MovedTree(tree, moves) if moves else tree))
+
+
+def _base_tree(base: str, place: str, paths: Sequence[str], host: Host, disk: Disk) -> tuple[str, Tree]:
+    """A revision wins over a folder of its name: a pull request could add one called `origin/main`."""
     repository = disk.repository(place) or (None if paths else disk.repository(disk.real(host.codex_home)))
     reason = "and this is no git repository"
     if repository:
         try:
-            return Disk(files=Mounted(repository, RevisionTree(repository, base)))
+            return repository, RevisionTree(repository, base)
         except GitError as error:
             reason = f"nor a revision that this clone has ({error}); a shallow clone must fetch it first"
     folder = disk.real(host.locate(base, disk))
@@ -33,7 +42,7 @@ def base_disk(base: str, paths: Sequence[str], host: Host, disk: Disk) -> Disk:
     if repository and is_within(folder, repository) and not base.startswith((".", "~")) and not os.path.isabs(base):
         raise CannotRunError(f"--base {base}: there is no such revision; for the folder, write ./{base}")
     root = _counterpart(folder, place, None if paths else host.codex_home, disk)
-    return Disk(files=Mounted(root, FolderTree(root, folder)))
+    return root, FolderTree(root, folder)
 
 
 def targets_with_base(

@@ -5,7 +5,7 @@ import os
 import stat
 from typing import NamedTuple, Protocol
 
-from codexlint.codex.disk import is_within
+from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.file_system import Entry, FileSystem
 from codexlint.git import GitError, git
 
@@ -44,6 +44,48 @@ class FolderTree(NamedTuple):
 
     def _stored(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.folder, os.path.relpath(path, self.root)))
+
+
+class MovedTree(NamedTuple):
+    """A tree with some folders under new paths. The old paths are not listed, but what names one still finds it."""
+
+    tree: Tree
+    moves: dict[str, str]  # the old path of each, by its new one
+
+    def status(self, path: str) -> os.stat_result:
+        if self._is_new_parent(path):
+            return os.stat_result((stat.S_IFDIR, hash(path), -2, 1, 0, 0, 0, 0, 0, 0))
+        return self.tree.status(self._stored(path))
+
+    def size(self, path: str) -> int:
+        return 0 if self._is_new_parent(path) else self.tree.size(self._stored(path))
+
+    def names(self, folder: str) -> list[str]:
+        stored = self._stored(folder)
+        gone = {os.path.basename(old) for old in self.moves.values() if os.path.dirname(old) == stored}
+        come = {os.path.basename(up) for new in self.moves for up in ancestors(new) if os.path.dirname(up) == folder}
+        return [*come.union(() if self._is_new_parent(folder) else self.tree.names(stored)) - gone]
+
+    def read(self, path: str, most: int) -> bytes:
+        return self.tree.read(self._stored(path), most)
+
+    def link_target(self, path: str) -> str:
+        return self.tree.link_target(self._stored(path))
+
+    def _stored(self, path: str) -> str:
+        for new, old in self.moves.items():
+            if is_within(path, new):
+                return old + path[len(new) :]
+        return path
+
+    def _is_new_parent(self, path: str) -> bool:
+        if not any(path != new and is_within(new, path) for new in self.moves):
+            return False
+        try:
+            self.tree.status(path)
+        except OSError:
+            return True
+        return False
 
 
 class _Object(NamedTuple):

@@ -107,7 +107,7 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     kept, suppressed = suppressor.partition(found + _changes(earlier, setups, options, crashes))
     is_shown = partial(_is_shown, target=target, options=options)
     old = Suppressor(earlier, options).partition(old)[0] if earlier else []
-    old += _covered_by_comparison(kept) if earlier and options.wants(LOOSENED) else []
+    old += _covered_by_comparison(kept, suppressed) if earlier and options.wants(LOOSENED) else []
     new, known = _new_and_known(list(filter(is_shown, kept)), old)
 
     files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
@@ -171,10 +171,12 @@ def _changes(earlier: list[Setup], setups: list[Setup], options: Options, crashe
     return [*looser, *(finding._replace(notes=("in the base",)) for finding in unchecked_findings(unread))]
 
 
-def _covered_by_comparison(findings: list[Finding]) -> list[Finding]:
-    """A grant that `loosened` reports too, and a gap beside a new rule: it was there before, or it is `loosened`."""
+def _covered_by_comparison(findings: list[Finding], suppressed: list[Finding]) -> list[Finding]:
+    """A grant, and a gap beside a new rule: it was there before, or it is `loosened`."""
+    is_complete = all(one.check != LOOSENED for one in suppressed)
     looser = {one.span for one in findings if one.check == LOOSENED}
-    repeated = [one for one in findings if one.check in _GRANTS and one.span in looser and one.severity != "error"]
+    grants = (one for one in findings if one.check in _GRANTS and one.severity != "error")
+    repeated = [one for one in grants if is_complete or one.span in looser]
     return [*repeated, *(one for one in findings if one.check == "uncovered-family")]
 
 

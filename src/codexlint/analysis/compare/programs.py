@@ -11,19 +11,24 @@ from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Definition
 from codexlint.wording import code, dotted, listing
 
+_TOOL_GUARDS = ("PreToolUse", "PermissionRequest")
 _VARIABLE_KEYS = ("bearer_token_env_var", "env_http_headers", "env_vars")
 # With these, a server's credentials go elsewhere or other code gets them.
 _REDIRECTING_KEYS = ("url", "command", "args", "env", "cwd", "http_headers_helper", "oauth")
 
 
 def server_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
-    for name, old, new in paired(before.servers, after.servers):
-        if old and new:
+    gone = {name: server for name, server in before.servers.items() if name not in after.servers}
+    for name, new in after.servers.items():
+        if old := before.servers.get(name):
             yield from _changed_server(name, old, new)
-        elif new:
+        elif former := next((one for one, old in gone.items() if _is_only_renamed(one, old, new, after)), None):
+            del gone[former]
+            yield Change("neutral", f"the MCP server {code(former)} is now {code(name)}", new.place, is_loss=True)
+        else:
             yield _new_server(name, new)
-        elif old:
-            yield Change("stricter", f"the MCP server {code(name)} no longer starts", old.place, is_loss=True)
+    for name, old in gone.items():
+        yield Change("stricter", f"the MCP server {code(name)} no longer starts", old.place, is_loss=True)
 
 
 def setup_script_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -33,6 +38,17 @@ def setup_script_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
             yield Change("looser", message, new.place, notes=download_warnings(new.value), runs_code=True)
         elif old and not new:
             yield Change("stricter", "the desktop app no longer runs this script", old.place, is_loss=True)
+
+
+def _is_only_renamed(former: str, old: Definition, new: Definition, after: Snapshot) -> bool:
+    """Hooks know a server by its name. So does a user's config, which may hold a token for the new one."""
+    if not all(was and now and was.value == now.value for _, was, now in paired(old.settings, new.settings)):
+        return False
+    from codexlint.codex.hooks.matchers import selects
+
+    matchers = (hook.matcher for hook in after.hooks if hook.is_active and hook.event in _TOOL_GUARDS)
+    is_watched = any("mcp" in one or former in one or selects(one, f"mcp__{former}__tool") for one in matchers)
+    return not is_watched and (after.has_home or ("url",) not in new.settings)
 
 
 def _command_line(server: Definition) -> str:

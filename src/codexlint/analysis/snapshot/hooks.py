@@ -54,6 +54,7 @@ def _state(listed: ListedHook, setup: Setup) -> HookState:
         place=hook.place,
         scripts=_scripts(hook, setup),
         windows_command=on_windows.value if on_windows and on_windows is not hook.command else "",
+        matcher=hook.group.matcher or "",
     )
 
 

@@ -81,6 +81,7 @@ class HookState(NamedTuple):
     place: Span
     scripts: dict[str, str]  # the hash of each file that it runs, or `CANNOT_RUN`
     windows_command: str = ""  # if that is another
+    matcher: str = ""
 
 
 class Definition(NamedTuple):
