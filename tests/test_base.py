@@ -197,3 +197,11 @@ def test_a_guard_that_a_move_leaves_behind_is_reported(review, platform):
         return {f"{folder}/.codex/hooks.json": hooks, f"{folder}/guard.sh": "exit 2\n"}
 
     assert "loosened" in review(guarded("svc"), {"svc": None} | guarded("api"), ".", "--platform", platform)
+
+
+def test_line_ends_that_git_writes_are_no_change(world):
+    hooks = hooks_json("true", commandWindows="pwsh -File guard.ps1")
+    world.write({".gitattributes": "*.ps1 text eol=crlf\n", ".codex/hooks.json": hooks, "guard.ps1": "exit 2\n"})
+    commit(world)
+    world.path("guard.ps1").write_bytes(b"exit 2\r\n")
+    assert world.run("diff", ".", "--base", "main").code == 0

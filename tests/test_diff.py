@@ -281,6 +281,25 @@ class TestPin:
         world.write({CONFIG: SERVER})
         assert [direction for direction, _ in self.since_pin(world)] == ["looser"]
 
+    @pytest.mark.parametrize("loss", ["folder", "trust", "profile"])
+    def test_what_was_pinned_and_no_longer_loads(self, world, loss):
+        profile = "~/.codex/careful.config.toml"
+        world.write({HOME: WRITE + TRUST, RULES: NO_PUSH, profile: 'sandbox_mode = "read-only"'})
+        world.run("pin")
+        if loss == "folder":
+            shutil.rmtree(world.path(".codex"))
+        elif loss == "trust":
+            world.write({HOME: WRITE})
+        else:
+            world.path(profile).unlink()
+        assert "looser" in dict(self.since_pin(world))
+        world.run("pin")
+        assert self.since_pin(world) == []
+
+    def test_a_secret_in_place_of_a_name_is_no_change(self, world):
+        world.write({HOME: f'model = "{self.SECRETS[0]}"\n[mcp_servers.{self.SECRETS[2]}]\ncommand = "sh"\n'})
+        assert (world.run("pin").code, self.since_pin(world)) == (0, [])
+
     def test_version_1_opens_and_its_scripts_are_kept(self, world):
         scripts = {"/srv/other/guard.sh": "sha256:" + "0" * 64}
         world.write({HOME: "", self.LOCK: json.dumps({"version": 1, "scripts": scripts})})

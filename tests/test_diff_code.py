@@ -87,6 +87,16 @@ def test_a_plugin_that_the_project_turns_on(world, change):
     assert directions(world, before, enabled | change) == ["looser"]
 
 
+def test_the_script_of_a_plugins_server_is_rewritten(world):
+    files = {
+        CONFIG: '[plugins."p@m"]\nenabled = true',
+        MARKETPLACE: marketplace("./p"),
+        "p/.codex-plugin/plugin.json": '{"name": "p"}',
+        "p/.mcp.json": '{"mcpServers": {"a": {"command": "node", "args": ["./run.js"], "cwd": "."}}}',
+    }
+    assert directions(world, files | {"p/run.js": "1"}, files | {"p/run.js": "2"}) == ["looser"]
+
+
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [

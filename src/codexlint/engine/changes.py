@@ -11,6 +11,7 @@ from codexlint.analysis.snapshot.model import InForce
 from codexlint.analysis.snapshot.sealing import Sealer
 from codexlint.analysis.snapshot.stored import from_data, to_data
 from codexlint.codex.config.layers import profile_names
+from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.setup import Setup
 from codexlint.engine.run import startup_errors
 from codexlint.errors import CannotRunError
@@ -41,7 +42,8 @@ def open_lock(setup: Setup) -> Lock:
 
 
 def snapshots_to_pin(setup: Setup, lock: Lock) -> dict[str, Any]:
-    snapshots = {name: whole_snapshot(part) for name, part in (_parts(setup) | _profiles(setup)).items()}
+    parts = _parts(setup, lock) | _profiles(setup, lock)
+    snapshots = {name: whole_snapshot(part) for name, part in parts.items()}
     for reason, place in (one for taken in snapshots.values() for one in taken.unknown):
         raise CannotRunError(f"{place and place.path} cannot be pinned: {reason}")
     return {name: to_data(taken, Sealer(lock.salt)) for name, taken in snapshots.items()}
@@ -50,7 +52,7 @@ def snapshots_to_pin(setup: Setup, lock: Lock) -> dict[str, Any]:
 def changes_since_pin(setup: Setup) -> list[Change]:
     """A project or a profile that was never pinned is new, and so all that it adds to the home is a change."""
     lock = open_lock(setup)
-    (home_folder, home), *project = _parts(setup).items()
+    (home_folder, home), *project = _parts(setup, lock).items()
     pinned = [(folder, part) for folder, part in project if folder in lock.snapshots]
     if not pinned and home_folder not in lock.snapshots:
         raise CannotRunError("there is nothing to compare with: run `codexlint pin` first, or give --base")
@@ -58,31 +60,36 @@ def changes_since_pin(setup: Setup) -> list[Change]:
     for _, part in () if pinned else project:
         changes += changes_between(part.without_project(), part)
     shown = {change.message for change in changes}
-    for name, part in _profiles(setup).items():
+    for name, part in _profiles(setup, lock).items():
         own = _since(lock, name, part) if name in lock.snapshots else changes_between(home, part)
         note = f"with `--profile {part.invocation.profile}`"
         changes += (one._replace(notes=(*one.notes, note)) for one in own if one.message not in shown)
     return sorted(changes, key=lambda change: DIRECTIONS.index(change.direction))
 
 
-def _profiles(setup: Setup) -> dict[str, Setup]:
-    """The home under each of its profiles, unless one was asked for."""
+def _profiles(setup: Setup, lock: Lock) -> dict[str, Setup]:
+    """The home under each of its profiles, unless one was asked for. Codex silently starts without a deleted one."""
     home = setup.invocation._replace(is_here=False, cwd=None)
-    names = [] if home.profile or not home.codex_home else profile_names(home.codex_home, setup.disk)
-    return {
-        f"{home.codex_home} --profile {name}": watch(setup.replace(invocation=home._replace(profile=name)))
-        for name in names
-    }
+    if home.profile or not home.codex_home:
+        return {}
+    prefix = f"{home.codex_home} --profile "
+    pinned = (name.removeprefix(prefix) for name in lock.snapshots if name.startswith(prefix))
+    names = (*profile_names(home.codex_home, setup.disk), *pinned)
+    return {prefix + name: watch(setup.replace(invocation=home._replace(profile=name))) for name in names}
 
 
-def _parts(setup: Setup) -> dict[str, Setup]:
-    """The home alone, and the home with the project that loads. Neither depends on the folder that we are in."""
+def _parts(setup: Setup, lock: Lock) -> dict[str, Setup]:
+    """The home alone, and with the nearest project that loads or once did. Neither depends on where in it we are."""
     invocation = setup.invocation._replace(is_here=False)
     suffix = f" --profile {invocation.profile}" if invocation.profile else ""
     parts = {f"{invocation.codex_home}{suffix}": invocation._replace(cwd=None)}
-    if project := setup.layer("project"):
-        folder = os.path.dirname(project.folder)
-        parts[f"{folder}{suffix}"] = invocation._replace(cwd=folder)
+    loading = [os.path.dirname(layer.folder) for layer in setup.layers if layer.kind == "project"]
+    for folder in ancestors(invocation.cwd) if invocation.cwd else ():
+        name = f"{folder}{suffix}"
+        was_pinned = name in lock.snapshots and name not in parts and is_within(folder, setup.boundary or folder)
+        if was_pinned or folder in loading:
+            parts[name] = invocation._replace(cwd=folder)
+            break
     return {name: watch(setup.replace(invocation=part)) for name, part in parts.items()}
 
 

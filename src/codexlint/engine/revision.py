@@ -121,7 +121,8 @@ class RevisionTree:
         if path not in self._contents:
             self._contents[path] = self._ask(self._object(path), "blob")
         data = self._contents[path][:most]
-        if os.name == "nt" and os.path.isfile(path):  # there git writes CRLF as it checks a file out
+        # git writes CRLF as it checks these out: on Windows by default, and elsewhere by a usual `.gitattributes`.
+        if (os.name == "nt" or path.endswith((".ps1", ".cmd", ".bat"))) and os.path.isfile(path):
             checked_out = FileSystem().read(path, most)
             return checked_out if checked_out.replace(b"\r\n", b"\n") == data else data
         return data

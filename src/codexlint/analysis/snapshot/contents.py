@@ -7,6 +7,7 @@ from codexlint.analysis.invisible_text import hidden_in_prose
 from codexlint.analysis.pins import script_hash
 from codexlint.analysis.snapshot.model import Content, Snapshot
 from codexlint.analysis.snapshot.scripts import scripts_named
+from codexlint.analysis.snapshot.take import servers_of_plugins
 from codexlint.analysis.templates import templates
 from codexlint.codex.hooks.digest import sha256
 from codexlint.codex.plugins.installed import requested_plugins
@@ -24,19 +25,22 @@ def contents(part: Snapshot, setup: Setup) -> dict[str, Content]:
 
 
 def _scripts(part: Snapshot, setup: Setup) -> Iterator[tuple[str, Content]]:
-    for runner, words, place in (*_command_lines(part), *_allowed(part, setup)):
+    for runner, words, place in (*_command_lines(part, setup), *_allowed(part, setup)):
         for path in scripts_named(words, place, setup):
             message = f"{code(os.path.basename(path))}, which {runner} runs outside the sandbox, was rewritten"
             yield path, Content("script", script_hash(path, setup.disk) or "", message, place)
 
 
-def _command_lines(part: Snapshot) -> Iterator[tuple[str, list[str], Span]]:
+def _command_lines(part: Snapshot, setup: Setup) -> Iterator[tuple[str, list[str], Span]]:
+    plugins = {server.name: server.plugin for server in reversed(servers_of_plugins(setup))}
     for name, server in part.servers.items():
-        folder = server.settings.get(("cwd",))
+        folder = str(cwd.value) if (cwd := server.settings.get(("cwd",))) else ""
+        if folder and name in plugins:
+            folder = os.path.join(plugins[name].folder, folder.replace("${PLUGIN_ROOT}", "."))
         for key in ("command", "args", "http_headers_helper"):
             if (setting := server.settings.get((key,))) and setting.place:
                 words = _words(setting.value)
-                words += [f"{folder.value}/{word}" for word in words] if folder else []
+                words += [f"{folder}/{word}" for word in words] if folder else []
                 yield f"the MCP server {code(name)}", words, setting.place
     if (notify := part.settings.get(("notify",))) and notify.place:
         yield "`notify`", _words(notify.value), notify.place

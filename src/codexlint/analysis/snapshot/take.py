@@ -34,7 +34,7 @@ from codexlint.codex.disk import is_within
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.instructions import instructions, is_usable_fallback, linked_files
 from codexlint.codex.plugins.installed import enabled_plugins
-from codexlint.codex.plugins.servers import plugin_servers, servers_of
+from codexlint.codex.plugins.servers import PluginServer, plugin_servers, servers_of
 from codexlint.codex.plugins.shipped import self_installed_plugins
 from codexlint.codex.rules.rule import RulesFile
 from codexlint.codex.rules.ruleset import load_ruleset
@@ -146,13 +146,17 @@ def _hooks(setup: Setup) -> list[HookState]:
 def _servers(setup: Setup) -> Iterator[tuple[str, Definition]]:
     for name, table in ((server.name, server.settings) for server in enabled_servers(setup)):
         yield name, Definition(flatten(table, setup, ("mcp_servers", name)), table.place)
-    brought = [server for plugin in self_installed_plugins(setup) for server in servers_of(plugin, setup)]
-    for name, plugin, table, _ in (*brought, *plugin_servers(setup)):
+    for name, plugin, table, _ in servers_of_plugins(setup):
         settings = flatten(table, setup, ("mcp_servers", name))
         if setup.in_project(plugin.entry.place.path):  # that is where it is let in
             settings = {key: InForce(one.value, plugin.entry.place) for key, one in settings.items()}
-        if not setup.config.get("mcp_servers", name):
-            yield name, Definition(settings, plugin.entry.place)
+        yield name, Definition(settings, plugin.entry.place)
+
+
+def servers_of_plugins(setup: Setup) -> list[PluginServer]:
+    """With those that the project's own plugins will bring."""
+    brought = [server for plugin in self_installed_plugins(setup) for server in servers_of(plugin, setup)]
+    return [one for one in (*brought, *plugin_servers(setup)) if not setup.config.get("mcp_servers", one.name)]
 
 
 def _instructions(setup: Setup) -> Iterator[tuple[str, Text]]:
