@@ -16,7 +16,7 @@
     | agents/[^/]+\.(toml|yaml)$
     | ([a-z]+_)*(
         AGENTS(\.override)?\.md | SKILL\.md
-      | ([^/]+[._-])?config([._-]codex)?\.toml | (requirements|codexlint)\.toml | codexlint\.lock
+      | ([^/]+[._-])?config([._-]codex)?\.toml | (requirements|environments|codexlint)\.toml | codexlint\.lock
       | (hooks|plugin|marketplace|auth|\.mcp|\.app)\.json | [^/]+\.rules
       )(\.(tmpl|tpl|j2|jinja2?|tera|erb|template|in))?$
     )

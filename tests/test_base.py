@@ -205,3 +205,28 @@ def test_line_ends_that_git_writes_are_no_change(world):
     commit(world)
     world.path("guard.ps1").write_bytes(b"exit 2\r\n")
     assert world.run("diff", ".", "--base", "main").code == 0
+
+
+@pytest.mark.parametrize(("access", "is_looser"), [("write", True), ("deny", False)])
+def test_a_project_adds_to_a_profile_that_a_user_may_select(review, access, is_looser):
+    change = {CONFIG: f'[permissions.work.filesystem]\n"~/notes" = "{access}"'}
+    assert ("loosened" in review({CONFIG: ""}, change, ".")) == is_looser
+
+
+def test_a_project_adds_to_a_server_that_a_user_may_have(review, world):
+    review({CONFIG: ""}, {CONFIG: '[mcp_servers.a]\nenv = { NODE_OPTIONS = "-r ./x" }'}, ".")
+    [finding] = world.findings(".", "--base", "main", only="loosened")
+    assert "sets `env` for any MCP server `a` that a user has" in finding["message"]
+
+
+def test_a_renamed_skill_brings_no_new_finding(review):
+    skill = "---\nname: a\n---\n"
+    change = {".agents/skills/a": None, ".agents/skills/b/SKILL.md": skill}
+    assert review({".agents/skills/a/SKILL.md": skill}, change, ".") == []
+
+
+def test_a_deleted_folder_may_be_named(world):
+    world.write({f"svc/{RULES}": FORBID})
+    commit(world)
+    shutil.rmtree(world.path("svc"))
+    assert world.findings("svc", "--base", "main", only="loosened")

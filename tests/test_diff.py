@@ -217,6 +217,12 @@ def test_a_requirement_that_is_dropped(world):
     assert world.run("diff").code == 1
 
 
+def test_a_long_key_is_shown_whole(world):
+    key = "apps.connector_76869538009648d5b282a4bb21c3d157.tools.github_create_pull_request.approval_mode"
+    [change] = changes(world, "", f'{key} = "approve"')
+    assert key in change["message"]
+
+
 def test_markdown_keeps_the_trees_text_as_text(world):
     changes(world, "", {HOOKS: hooks_json("echo `x` <img src=x> [a](https://a.example) `")})
     summary = world.run("diff", ".", "--base", world.root / "base", "--format", "markdown").out

@@ -48,6 +48,7 @@ def test_try_repo(tools, installing, world):
         ("config.toml", True),
         ("policy/managed_config.toml", True),
         ("codex/config.base.toml", True),
+        ("codex/environments.toml", True),
         ("rules/default.rules", True),
         (".codex", True),
         ("src/codex/main.py", False),

@@ -74,7 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
     _refuse_conflicts(arguments)
     host, disk = host_of(arguments), Disk()
     options = options_of(arguments, disk)._replace(baseline="" if arguments.update_baseline else arguments.baseline)
-    _refuse_misspelt_command(arguments.paths, host, disk)
+    if arguments.base is None:  # a change may have deleted the folder
+        _refuse_misspelt_command(arguments.paths, host, disk)
     if arguments.stdin_filename:
         disk = _with_standard_input(arguments.stdin_filename, host)
     paths = [arguments.stdin_filename] if arguments.stdin_filename else arguments.paths

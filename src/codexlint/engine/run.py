@@ -187,6 +187,7 @@ def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[lis
     def identity(finding: Finding) -> object:
         message = re.sub(r"\d+", "", finding.message)  # line numbers and counts move
         folder = os.path.dirname(finding.span.path)  # and files are renamed
+        folder = os.path.dirname(folder) if os.path.basename(finding.span.path) == "SKILL.md" else folder
         return finding.check, finding.severity, folder, re.sub(r"""[\s'",]""", "", finding.span.text), message
 
     left = Counter(identity(one) for one in earlier if one.check != NOT_CHECKED or one.severity == "note")

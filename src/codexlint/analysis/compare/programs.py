@@ -74,9 +74,11 @@ def _new_server(name: str, server: Definition) -> Change:
         notes.append(f"it runs {quoted_script(str(helper.value))} outside the sandbox")
     if url := settings.get(("url",)):
         message, place = f"Codex connects to the MCP server {code(name)} at {quoted_script(str(url.value))}", url.place
+    elif program := settings.get(("command",)):
+        message, place = f"the MCP server {code(name)} runs {quoted_script(line)} outside the sandbox", program.place
     else:
-        message = f"the MCP server {code(name)} runs {quoted_script(line)} outside the sandbox"
-        place = settings[("command",)].place if ("command",) in settings else None
+        keys = listing(dict.fromkeys(code(key[0]) for key in settings)) or "nothing"
+        message, place = f"this sets {keys} for any MCP server {code(name)} that a user has", None
     if (switch := settings.get(("enabled",))) and switch.place and place and switch.place.path != place.path:
         place = switch.place  # another layer defines it, and this one turns it on
     return Change("looser", message, place or server.place, notes=tuple(notes), runs_code=bool(line or helper))

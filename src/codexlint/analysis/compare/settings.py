@@ -22,6 +22,7 @@ def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     yield from changes_between(*with_feature_defaults(before.settings, after.settings, before, after))
     if not after.has_home:
         yield from _undoing_defaults(before, after)
+        yield from _users_profiles(before, after)
 
 
 def _undoing_defaults(before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -35,6 +36,15 @@ def _undoing_defaults(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         if is_off and key not in before.settings:
             message = f"the plugin {code(key[1])} is off, with any guard that a user has from it"
             yield Change("looser", message, new.place, kind="plugin off")
+
+
+def _users_profiles(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    """What a project adds to a permission profile that it does not select. The sandbox's comparison cannot see it."""
+    for key, new in after.settings.items():
+        is_unseen = key[0] == "permissions" and key[1:2] != ("selected",) and meaning_of(key).kind == "elsewhere"
+        if is_unseen and new.value not in (before.value(*key), False, "deny", "none", ":read-only"):
+            message = f"`{dotted(key)}` is {shown(key, new.value)}, for any user who selects that profile"
+            yield Change("looser", message, new.place, kind="profile")
 
 
 def with_feature_defaults(old: Settings, new: Settings, before: Snapshot, after: Snapshot) -> tuple[Settings, Settings]:
@@ -64,7 +74,8 @@ def _change(key: Key, old: InForce, new: InForce) -> Change | None:
     direction = meaning.direction(key, old.value, new.value)
     if direction is None:
         return None
-    message = f"{code(dotted(key))} is {'no longer set' if new.value is None else shown(key, new.value)}"
+    # The key is never cut: the end of a long one, such as a tool's name, says what has changed.
+    message = f"`{dotted(key)}` is {'no longer set' if new.value is None else shown(key, new.value)}"
     if direction == "looser" and new.value is not None:
         message += f", {meaning.effect or 'and codexlint cannot tell that this is harmless'}"
     return Change(

@@ -32,6 +32,8 @@ def settings_in_force(setup: Setup) -> Settings:
             members["model_providers"] = active.with_members({chosen.value: active})
     if profiles := selected_profiles(setup):
         members["permissions"] = profiles[0].with_members({"selected": merge.merge_all(profiles[::-1], setup.release)})
+    elif setup.invocation.codex_home is None and config.get("permissions") and not _chooses_sandbox(config):
+        members["permissions"] = config.table["permissions"]  # a user's config may select any of them
     settings = flatten(config.with_members(members), setup) | dict(_plugins(setup))
     settings |= _as_written(requirements(setup).root, "requirements")
     if environments := environments_file(setup):
@@ -40,6 +42,10 @@ def settings_in_force(setup: Setup) -> Settings:
         is_on, node = features.flag(setup, key[1])
         settings[key] = InForce.of(is_on, node)
     return settings
+
+
+def _chooses_sandbox(config: Node) -> bool:
+    return "sandbox_mode" in config.table or "default_permissions" in config.table
 
 
 def trust_entries(setup: Setup) -> Settings:
