@@ -122,7 +122,8 @@ class RevisionTree:
             self._contents[path] = self._ask(self._object(path), "blob")
         data = self._contents[path][:most]
         # git writes CRLF as it checks these out: on Windows by default, and elsewhere by a usual `.gitattributes`.
-        if (os.name == "nt" or path.endswith((".ps1", ".cmd", ".bat"))) and os.path.isfile(path):
+        may_differ = os.name == "nt" or path.endswith((".ps1", ".cmd", ".bat"))
+        if may_differ and os.path.isfile(path) and not os.path.islink(path):
             checked_out = FileSystem().read(path, most)
             return checked_out if checked_out.replace(b"\r\n", b"\n") == data else data
         return data
