@@ -1,5 +1,7 @@
 """What the sandbox lets commands write and reach, and what the requirements make of it."""
 
+import sys
+
 import pytest
 
 from tests.support import TRUST, needs_posix, rule
@@ -8,6 +10,8 @@ CONFIG, PROJECT, RULES = "~/.codex/config.toml", ".codex/config.toml", "~/.codex
 REQUIREMENTS = "/etc/codex/requirements.toml"
 WRITE, FULL = 'sandbox_mode = "workspace-write"\n', 'sandbox_mode = "danger-full-access"\n'
 PROFILE = 'default_permissions = "own"\n[permissions.own]\nextends = ":workspace"\n'
+BARE = 'default_permissions = "own"\n[permissions.own.filesystem]\n'
+READER = PROFILE.replace(":workspace", ":read-only") + "[permissions.own.filesystem]\n"
 ONLINE = WRITE + "sandbox_workspace_write.network_access = true\n"
 DENY_HOST = 'network_rule(host="a.example.com", protocol="https", decision="deny")\n'
 
@@ -63,6 +67,49 @@ def test_what_breaks_the_sandbox_on_linux(world, config, link, expected):
     world.link(link, "~/shared")
     assert pointed_at(world, "sandbox-cannot-start") == [world.fill(text) for text in expected]
     assert pointed_at(world, "sandbox-cannot-start", "--platform", "macos") == []
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ("features.use_legacy_landlock = true", ["use_legacy_landlock"]),
+        (FULL + "features.use_legacy_landlock = true", []),
+        (roots("/dev/null"), ["'/dev/null'"]),
+        (BARE + '":workspace_roots" = "write"', ["own"]),
+        (BARE + '":minimal" = "read"\n":workspace_roots" = "write"', []),
+        (READER + '":root" = "deny"', ['":root"']),
+        (READER + '"/**/*.env" = "deny"', ['"/**/*.env"']),
+        (READER + '"~/keys" = "deny"\n"~/keys/a" = "deny"', ['"~/keys/a"']),
+        (READER + '"~/keys" = "deny"\n"~/keys/**" = "deny"', ['"~/keys/**"']),
+        (READER + '"~/keys/**" = "deny"\n"~/keys/a" = "deny"', []),
+        (READER + '"~/keys" = "deny"\n"~/keys/absent" = "deny"', []),
+        (READER + '"~" = "write"\n"~/keys" = "deny"\n"~/keys/a" = "deny"', []),
+    ],
+)
+def test_settings_that_break_the_sandbox_on_linux(world, config, expected):
+    world.write({CONFIG: config, "~/keys/a": ""})
+    assert pointed_at(world, "sandbox-cannot-start") == expected
+    assert pointed_at(world, "sandbox-cannot-start", "--platform", "macos") == []
+
+
+def test_landlock_worked_in_older_releases(world):
+    world.write({CONFIG: "features.use_legacy_landlock = true"})
+    assert pointed_at(world, "sandbox-cannot-start", "--codex-version", "0.155") == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="PATH is judged only for this machine's platform")
+def test_a_profile_must_read_codex_itself(world, monkeypatch):
+    package, config = "~/npm/node_modules/@openai/codex", BARE + '":minimal" = "read"\n'
+    world.write({CONFIG: config, f"{package}/bin/codex.js": "#!/bin/sh\n", "~/wrapper/codex": "#!/bin/sh\n"})
+    world.write({f"{package}/package.json": '{"name": "@openai/codex", "version": "0.177.4"}'})
+    world.link("~/bin/codex", f"{package}/bin/codex.js")
+    monkeypatch.setenv("PATH", str(world.path("~/wrapper")))
+    assert world.findings(only="sandbox-cannot-start") == []
+    monkeypatch.setenv("PATH", str(world.path("~/bin")))
+    [finding] = world.findings(only="sandbox-cannot-start")
+    assert "`~/npm/node_modules/@openai`" in finding["help"]
+    world.write({CONFIG: config + '"~/npm/node_modules/@openai" = "read"'})
+    assert world.findings(only="sandbox-cannot-start") == []
 
 
 @pytest.mark.parametrize(

@@ -177,3 +177,16 @@ def test_where_commands_may_write(codex, settings):
     access = sandbox_access(Setup(invocation, releases_for(codex.version)[0], Disk()))
     ours = [folder for folder in folders if access.at(str(tree / folder)).access == "write"]
     assert ours == [folder for folder in folders if (tree / folder / "mark").exists()]
+
+
+@pytest.mark.parametrize("seed", range(CASES // 2))
+def test_which_profiles_break_the_sandbox(codex, seed, monkeypatch):
+    dice = random.Random(seed)
+    paths = dice.sample(["~", "~/a", "~/a/file", "~/a/*", "~/absent", "{ROOT}/project/a", "{ROOT}/project/a/file"], 3)
+    entries = {path: "deny" if "*" in path else dice.choice(["deny", "deny", "read", "write"]) for path in paths}
+    profile = {"extends": dice.choice([":read-only", ":workspace"]), "filesystem": entries}
+    config = tomlkit.dumps({"default_permissions": "own", "permissions": {"own": profile}})
+    tree = codex.tree({"home/config.toml": config, "user/a/file": "", "project/a/file": ""})
+    checks = {finding["check"] for finding in ask(tree, codex.version, monkeypatch, "check")["findings"]}
+    turn = codex.turn(tree, [("exec_command", {"cmd": "echo started"})], model="mock-model")
+    assert ("sandbox-cannot-start" in checks) == ("started" not in "".join(turn.outputs)), (config, turn.error)

@@ -16,6 +16,22 @@ def sandbox_refuses_links(codex: Codex) -> bool:
 
 
 @probe
+def sandbox_needs_bubblewrap(codex: Codex) -> bool:
+    return "requires bubblewrap" in _result_of_a_command(codex, "features.use_legacy_landlock = true")
+
+
+@probe
+def root_glob_refused(codex: Codex) -> bool:
+    config = 'default_permissions = "a"\npermissions.a.filesystem = { ":root" = "read", "/*.env" = "deny" }'
+    return "cannot be safely expanded" in _result_of_a_command(codex, config)
+
+
+def _result_of_a_command(codex: Codex, config: str) -> str:
+    turn = codex.turn(codex.tree({"home/config.toml": config}), [("exec_command", {"cmd": "true"})], model="mock")
+    return turn.error or turn.outputs[0]
+
+
+@probe
 def unbounded_glob_warning(codex: Codex) -> bool:
     config = 'default_permissions = "a"\npermissions.a.filesystem = { ":root" = "read", "~/**/a" = "deny" }'
     return any("glob_scan_max_depth" in warning for warning in codex.warnings(codex.tree({"home/config.toml": config})))

@@ -24,6 +24,15 @@ def installed_version(disk: Disk) -> str | None:
     return next(filter(None, (_version_at(place, disk) for place in places)), None)
 
 
+def installed_folder(disk: Disk) -> str | None:
+    """The folder with the native program of the `codex` on PATH. None behind a shim, which may start any."""
+    program = disk.program("codex")
+    if program is None or not _version_at(real := disk.real(program), disk):
+        return None
+    scope = next((folder for folder in ancestors(real) if os.path.basename(folder) == "@openai"), None)
+    return scope or os.path.dirname(real)  # npm keeps the native program in a package of its own
+
+
 def _behind(program: str, disk: Disk) -> Iterator[str]:
     """The files that a program may be, or may be a shim for."""
     folder, real = os.path.dirname(program), disk.real(program)

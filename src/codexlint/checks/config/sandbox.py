@@ -10,12 +10,23 @@ from codexlint.codex.config.access import (
     Network,
     PathRule,
     SandboxAccess,
+    path_rules,
     protected_below,
     protected_names,
     sandbox_access,
 )
-from codexlint.codex.config.posture import TEMPORARY_FOLDERS
+from codexlint.codex.config.posture import (
+    BUILT_IN_PROFILES,
+    TEMPORARY_FOLDERS,
+    all_profiles,
+    filesystem_entries,
+    profile_chain,
+    profile_selector,
+    selected_profiles,
+)
+from codexlint.codex.config.variables import runs_here
 from codexlint.codex.disk import ancestors, is_within
+from codexlint.codex.installation import installed_folder
 from codexlint.codex.platform import Platform
 from codexlint.codex.rules.ruleset import load_ruleset
 from codexlint.codex.setup import Setup
@@ -23,12 +34,13 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import Source, Span
+from codexlint.syntax.source import LimitError, Source, Span
 from codexlint.syntax.tree import Node
 from codexlint.wording import code, short_path
 
 _SOMEBODYS_HOME = r"/(Users|home)(/(?!Shared$|linuxbrew$)[^/]+)?"
 _SOMEBODYS_WINDOWS_HOME = r"(?i)C:\\(Users(\\(?!Public$)[^\\]+)?)?"
+_MINIMAL = r"/(usr|s?bin|lib(64)?|etc|nix/store|run/current-system/sw)(/|$)"
 _ALL_FAIL = "so every sandboxed command fails"
 
 
@@ -45,13 +57,16 @@ def broad_writable_root(setup: Setup) -> Iterator[Finding]:
             yield Finding(rule.node.place, "error", "risk", message, advice, fix=_close(rule.node, setup))
 
 
-@check("sandbox-cannot-start", "error")
+@check("sandbox-cannot-start", "error", has_fix=True)
 def sandbox_cannot_start(setup: Setup) -> Iterator[Finding]:
     access = sandbox_access(setup)
-    if access.mode.value != "workspace-write" or not setup.release.has("sandbox_refuses_links"):
+    if access.mode.value == "danger-full-access" or not setup.release.has("sandbox_refuses_links"):
         return
+    yield from _legacy_landlock(setup)
+    yield from _unreadable_programs(access, setup)
+    yield from _unusable_denials(setup)
     named = {rule.written for rule in access.writable_roots}
-    for rule in access.rules.values():
+    for rule in access.rules.values() if access.mode.value == "workspace-write" else ():
         if not os.path.isabs(rule.written) or not setup.can_look_up(rule.written) or rule.path in TEMPORARY_FOLDERS:
             continue
         yield from _unusable_path(rule, access, setup)
@@ -102,16 +117,79 @@ def _close(node: Node, setup: Setup) -> Fix | None:
     return replacement(node, "read", setup) if node.key and node.value == "write" else removal(node, setup)
 
 
+def _legacy_landlock(setup: Setup) -> Iterator[Finding]:
+    node = setup.config.get("features", "use_legacy_landlock")
+    if node and node.value is True and setup.release.has("sandbox_needs_bubblewrap"):
+        message = f"this release's sandbox on Linux does not work with Landlock alone, {_ALL_FAIL}"
+        advice = "delete it, and install bubblewrap if Codex then asks for it"
+        yield Finding(node.place, "error", "dropped", message, advice, fix=removal(node, setup), explains=(node.place,))
+
+
+def _unreadable_programs(access: SandboxAccess, setup: Setup) -> Iterator[Finding]:
+    """The sandbox starts Codex's own program, which then starts the shell."""
+    selector, root = profile_selector(setup), access.at(os.sep)
+    if selector is None or root.access != "deny" or not filesystem_entries(setup) or not setup.is_intact:
+        return
+    name, base = list(profile_chain(selector.value, all_profiles(setup)))[-1]
+    if (base.get("extends") if base else name not in BUILT_IN_PROFILES) or access.at("/usr/bin").access != "deny":
+        return  # invalid-permissions has a broken chain
+    place = root.node.place if root.node else selected_profiles(setup)[0].place
+    minimal = access.rules.get(":minimal")
+    if minimal is None or minimal.access == "deny":
+        message = f"this profile does not let the sandbox on Linux read the shell, {_ALL_FAIL}"
+        finding = Finding(place, "error", "dropped", message, 'add `":minimal" = "read"` to its `filesystem`')
+        yield unless_home_supplies(finding, setup)
+    folder = installed_folder(setup.disk) if runs_here(selector, setup) else None
+    if folder is None or re.match(_MINIMAL, folder) or access.at(folder).access != "deny":
+        return
+    if not any(is_within(rule.path, folder) and rule.access != "deny" for rule in access.rules.values()):
+        message = f"this profile does not let the sandbox on Linux read Codex's own program, {_ALL_FAIL}"
+        advice = f'give {code(short_path(folder, setup))} "read" in its `filesystem`'
+        yield Finding(place, "error", "dropped", message, advice)
+
+
+def _unusable_denials(setup: Setup) -> Iterator[Finding]:
+    rules = [rule for rule in path_rules(setup) if os.path.isabs(rule.path)]
+    writable = {rule.path for rule in rules if rule.access == "write"}
+    denials = [(rule, rule.node) for rule in rules if rule.node and rule.access == "deny"]
+    folders = {rule.path: node for rule, node in denials if "*" not in node.place.text and rule.path != os.sep}
+    for rule, node in denials:
+        path = os.path.join(rule.path, "**") if node.place.text.rstrip("\"'").endswith("/**") else rule.path
+        if re.match(r"/[*?\[]", path) and setup.release.has("root_glob_refused"):
+            message = f"the sandbox on Linux refuses a glob that starts at `/`, {_ALL_FAIL}"
+            advice = 'start it at a folder, such as `~/`, or put it in a `":workspace_roots"` table'
+            yield Finding(node.place, "error", "dropped", message, advice, explains=(node.place,))
+        above = ancestors(os.path.dirname(path))
+        outer = next(filter(None, map(folders.get, above)), None)
+        if outer and writable.isdisjoint(above) and _names_something(path, setup):
+            message = f"the sandbox on Linux cannot deny a path in a folder that is denied already, {_ALL_FAIL}"
+            around = related(outer, "the folder")
+            yield Finding(node.place, "error", "dropped", message, "keep one of the two", related=around)
+
+
+def _names_something(path: str, setup: Setup) -> bool:
+    folder, name = os.path.split(path)
+    if not setup.can_look_up(path):
+        return False
+    try:
+        if name in ("*", "**"):
+            return any(setup.disk.is_file(entry.path) for entry in setup.disk.scan(folder))
+    except LimitError:
+        return False
+    return setup.disk.exists(path)
+
+
 def _unusable_path(rule: PathRule, access: SandboxAccess, setup: Setup) -> Iterator[Finding]:
     if rule.node is None or rule.access == "read":
         return
     inside = (path for path in ancestors(rule.written) if is_within(os.path.dirname(path), access.workspace))
     is_opened = rule.access == "write" and os.path.basename(rule.written) in protected_names(setup.release)
+    is_folder = setup.disk.is_folder(rule.path)
     if not is_opened and access.at(access.workspace).access == "write" and any(map(setup.disk.is_link, inside)):
         message = f"this path is behind a link in the workspace, {_ALL_FAIL}"
         yield Finding(rule.node.place, "error", "dropped", message, "name the path that the link leads to")
-    elif rule.access == "write" and setup.disk.is_file(rule.path) and not is_opened:
-        message = f"this is a file, and the sandbox on Linux takes what is writable for a folder, {_ALL_FAIL}"
+    elif rule.access == "write" and not is_opened and setup.disk.exists(rule.path) and not is_folder:
+        message = f"this is not a folder, and the sandbox on Linux takes what is writable for one, {_ALL_FAIL}"
         yield Finding(rule.node.place, "error", "dropped", message, "name a folder that holds only what may change")
 
 
