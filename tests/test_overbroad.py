@@ -66,6 +66,13 @@ def test_all_that_codex_calls_over_broad_is_an_error(world, prefix):
         ("find", "warning", "find /home -delete"),
         ("sed -n", "warning", "sed -n -i d /etc/hosts"),
         ("rm -rf node_modules", "warning", "rm -rf node_modules /home/any-file"),
+        ("docker run --rm -v /:/host alpine", "error", "docker run --rm -v /:/host alpine ./any-script"),
+        ("podman run --privileged alpine sh -c", "error", "podman run --privileged alpine sh -c rm -rf $HOME"),
+        ("docker run --mount src=/etc,dst=/h a", "error", "docker run --mount src=/etc,dst=/h a ./any-script"),
+        ("pnpm tsx", "error", "pnpm tsx ./any-script"),
+        ("su postgres", "error", "su postgres -c ./any-script"),
+        ("lldb-17", "error", "lldb-17 ./any-script"),
+        ("psql shop", "warning", "psql shop -c DROP DATABASE example"),
         ("ssh build", "warning", "ssh build rm -r /srv"),
     ],
 )
@@ -75,7 +82,10 @@ def test_severity_and_witness(world, pattern, severity, witness):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["git status", "git diff", "rg", "npm test", "uv run pytest", "sed -n 1,80p", "docker run --rm -it ubuntu"],
+    [
+        *("git status", "git diff", "rg", "npm test", "uv run pytest", "sed -n 1,80p", "docker run --rm -it ubuntu"),
+        *("docker run -v /srv/app:/app node", "docker run -v /:/host:ro alpine", "docker run alpine sh -c"),
+    ],
 )
 def test_only_for_an_audit(world, pattern):
     assert found(world, rule("allow", *pattern.split())) == []

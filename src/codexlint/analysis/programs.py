@@ -51,6 +51,7 @@ class Entry:
         self.scripts: bool = data.get("scripts", False)
         self.interleaved: bool = data.get("interleaved", False)
         self.between: list[str] = data.get("between", [])
+        self.needs: str = data.get("needs", "")
         self.platform: str | None = data.get("platform")
 
 
@@ -62,6 +63,7 @@ class State(NamedTuple):
     read: int = 0  # how many words of the entry's `rest`
     owed: str = ""  # an option whose value comes next
     may_owe: bool = False  # the last word was an option that the catalogue does not know
+    has_needed: bool = False  # a word has matched the entry's `needs`
 
 
 def program_name(token: str) -> str:
@@ -69,7 +71,7 @@ def program_name(token: str) -> str:
     name = token.replace("\\", "/").rpartition("/")[2].lower()
     if name.endswith(PROGRAM_SUFFIXES):
         name = name[:-4]
-    return name if name in _prefixes() else name.rstrip("0123456789.") or name
+    return name if name in _prefixes() else name.rstrip("0123456789.-") or name
 
 
 def has_subcommands(program: str) -> bool:
@@ -133,6 +135,8 @@ def after(state: State, word: str) -> tuple[State, ...]:
 
 
 def _after(state: State, word: str) -> Iterator[State]:
+    if state.entry and state.entry.needs and state.read < len(state.entry.rest):
+        state = state._replace(has_needed=state.has_needed or bool(re.fullmatch(state.entry.needs, word)))
     if not state.program:
         yield from _start(word)
     elif state.owed:
@@ -169,7 +173,7 @@ def _whole_tool_risks(program: str, listed: list[Risk]) -> Iterator[Risk]:
 
 def _listed_risks(state: State, platform: str) -> Iterator[Risk]:
     for entry in [state.entry] if state.entry else _entries(state.program):
-        if entry.platform in (None, platform):
+        if entry.platform in (None, platform) and (state.has_needed or not entry.needs):
             for words, then in product(product(*entry.rest[state.read :]), entry.then):
                 unwritten = (_value_for(state.program) if word == _VALUE else word for word in words)
                 risk = entry.risk._replace(ending=(*unwritten, *parse_words(then)))
@@ -213,6 +217,8 @@ def _within(entry: Entry, state: State, word: str) -> Iterator[State]:
             yield from _option(state, word, entry.options, any_option=True)
         elif entry.rest[state.read] == (_VALUE,) or word in entry.rest[state.read]:
             yield state._replace(read=state.read + 1)
+    elif entry.needs and not state.has_needed:
+        return
     elif entry.anything or (entry.wraps and re.match(r"\w+=", word)):
         yield state
     else:
