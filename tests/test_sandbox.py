@@ -92,6 +92,11 @@ def test_settings_that_break_the_sandbox_on_linux(world, config, expected):
     assert pointed_at(world, "sandbox-cannot-start", "--platform", "macos") == []
 
 
+def test_a_required_denial_can_break_the_sandbox(world):
+    world.write({CONFIG: WRITE, REQUIREMENTS: 'permissions.filesystem.deny_read = ["~/.ssh", "/**/*.env"]'})
+    assert pointed_at(world, "sandbox-cannot-start") == ['"/**/*.env"']
+
+
 def test_landlock_worked_in_older_releases(world):
     world.write({CONFIG: "features.use_legacy_landlock = true"})
     assert pointed_at(world, "sandbox-cannot-start", "--codex-version", "0.155") == []

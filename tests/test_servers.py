@@ -39,6 +39,10 @@ def failing(text):
         ('command = "npx"\nargs = ["-y", "@tool@latest"]', '"@tool@latest"', "not the name of a package"),
         ('command = "node"\nargs = ["--no-warnings", "/nowhere/tool.js"]', '"/nowhere/tool.js"', "no script"),
         ('command = "npx"\nargs = ["-y", "tool --stdio"]', '"tool --stdio"', "one argument"),
+        ('command = "node"\nargs = ["node", "tool.js"]', '"node"', "its own name"),
+        ('command = "/bin/sh"\nargs = ["-c", "npx", "tool"]', '"npx"', "gets no arguments"),
+        ('command = "/usr/bin/env"\nargs = ["A=1", "absent"]', '"absent"', "not on PATH"),
+        ('command = "/usr/bin/env"\nargs = ["npx tool"]', '"npx tool"', "an item of its own"),
         ('command = "./needy"', '"./needy"', "needs `absent`"),
         ('command = "./crlf"', '"./crlf"', "CRLF"),
         ('command = "./tool"', '"./tool"', "relative"),
@@ -61,6 +65,8 @@ def test_a_server_that_cannot_start(world, settings, at, says):
         'command = "own"\nenv.PATH = "{HOME}/my tools"',
         'command = "{HOME}/my tools/own"',
         'command = "./own"\ncwd = "{HOME}/my tools"',
+        'command = "/usr/bin/env"\nargs = ["A=1", "PATH={HOME}/my tools", "own"]',
+        'command = "/usr/bin/env"\nargs = ["-u", "A", "npx"]',
         'command = "npx"\nargs = ["files", "~/notes"]',
         'command = "node"\nargs = ["--import", "loader.js"]',
     ],
@@ -68,6 +74,21 @@ def test_a_server_that_cannot_start(world, settings, at, says):
 def test_a_server_that_starts_or_is_not_started(world, settings):
     world.write({CONFIG: SERVER + settings, "~/my tools/own": PROGRAM})
     assert world.summary() == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        'command = "$HOME/tool"',
+        'command = "npx"\ncwd = "$HOME"',
+        'command = "node"\nargs = ["$HOME/tool.js"]',
+        'command = "npx"\nenv_vars = [{ name = "HOME", source = "remote" }]',
+    ],
+)
+def test_a_required_server_whose_variable_never_arrives(world, settings):
+    world.write({CONFIG: f"{SERVER}required = true\n{settings}"})
+    assert [finding["effect"] for finding in world.findings()] == ["fatal"]
+    assert not world.run("status", "--format", "json").json["starts"]
 
 
 @pytest.mark.parametrize(

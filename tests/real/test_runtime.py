@@ -61,7 +61,8 @@ LAUNCHES = [
     *(f'command = "{program}"' for program in ("found", "own", "found -q", "../out/own", "./own", "~/own.sh")),
     *(f'command = "./own"\ncwd = "{folder}"' for folder in ("{ROOT}/out", "../out", "out", "~")),
     *(f'command = "{program}"\nenv.PATH = "{{ROOT}}/out"' for program in ("own", "found")),
-    *(f'command = "sh"\nargs = ["{script}"]' for script in ("../user/own.sh", "~/own.sh", "own.sh")),
+    *(f'command = "sh"\nargs = ["{script}"]' for script in ("../user/own.sh", "~/own.sh", "own.sh", "sh")),
+    *(f'command = "env"\nargs = ["A=1", "{program}"]' for program in ("found", "own", "found -q")),
 ]
 PROFILE = 'default_permissions = "a"\n[permissions.a]\nextends = ":workspace"\nfilesystem.":slash_tmp" = "read"\n'
 WRITABLE = [

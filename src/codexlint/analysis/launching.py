@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Literal, NamedTuple
 
 from codexlint.codex import paths
@@ -51,7 +51,17 @@ def launch_problem(launch: Launch, setup: Setup) -> Problem | None:
         or _script_problem(launch, setup)
         or _argument_problem(launch, setup)
         or _path_argument_problem(launch, setup)
+        or _problem_behind_env(launch, setup)
     )
+
+
+def variable_problem(launch: Launch, setup: Setup) -> Problem | None:
+    """A variable in a path without which nothing starts."""
+    if not launch.words:
+        return None
+    needed = filter(None, (launch.words[0], launch.cwd, _script_of(launch, setup)))
+    node = next((node for node in needed if re.search(VARIABLE, node.value)), None)
+    return _unexpanded(node) if node else None
 
 
 def portable_problem(launch: Launch, setup: Setup) -> Problem | None:
@@ -150,14 +160,23 @@ def _interpreter_problem(head: bytes, launch: Launch, setup: Setup) -> Problem |
     return None
 
 
-def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
+def _script_of(launch: Launch, setup: Setup) -> Node | None:
     program, *arguments = launch.words
-    name = program_name(program.value, setup.release.platform)
+    is_interpreter = re.fullmatch(f"{_INTERPRETERS}|java", program_name(program.value, setup.release.platform))
     script = next((word for word in arguments if not re.fullmatch(_BEFORE_SCRIPT, word.value)), None)
-    if not re.fullmatch(f"{_INTERPRETERS}|java", name) or script is None or not re.fullmatch(_SCRIPT, script.value):
+    return script if is_interpreter and script and re.fullmatch(_SCRIPT, script.value) else None
+
+
+def _unexpanded(node: Node) -> Problem:
+    return Problem("command", node, f"nothing expands the variable in {code(node.value)}", "write the path out")
+
+
+def _script_problem(launch: Launch, setup: Setup) -> Problem | None:
+    if (script := _script_of(launch, setup)) is None:
         return None
-    if name.endswith("sh") and re.match(VARIABLE, script.value):  # unexpanded-variable leaves shells alone
-        return Problem("command", script, f"nothing expands the variable in {code(script.value)}", "write the path out")
+    is_shell = program_name(launch.words[0].value, setup.release.platform).endswith("sh")
+    if is_shell and re.match(VARIABLE, script.value):  # unexpanded-variable leaves shells alone
+        return _unexpanded(script)
     if re.search(f"{VARIABLE}|^\\w\\w+:", script.value):
         return None
     if script.value.startswith("~"):
@@ -178,6 +197,12 @@ def _argument_problem(launch: Launch, setup: Setup) -> Problem | None:
     if re.fullmatch(_SEVERAL_WORDS, first.value):
         advice = "give each word as an item of its own"
         return Problem("command", first, "Codex passes all of this on as one argument", advice)
+    if first.value == name and name not in ("npx", "bunx", "pnpm", "yarn"):  # those can start themselves
+        return Problem("command", first, f"{code(name)} is given its own name as an argument", "delete this item")
+    rest = [word.value for word in arguments[1:]]
+    if name.endswith("sh") and first.value in ("-c", "-lc") and rest[1:] and re.fullmatch(_LAUNCHERS, rest[0]):
+        problem = f"the shell runs only the one item after `{first.value}`, and {code(rest[0])} gets no arguments"
+        return Problem("command", arguments[1], problem, "join this item and those after it into one")
     if name in ("npx", "bunx") and re.fullmatch(r"@[^/]+", first.value):
         advice = "write `@scope/name`, or drop the first `@`"
         return Problem("command", first, f"{code(first.value)} is not the name of a package", advice)
@@ -200,6 +225,18 @@ def _path_argument_problem(launch: Launch, setup: Setup) -> Problem | None:
     if launch.is_server or _has_folder(program.value) or re.fullmatch(_LAUNCHERS, name):
         return None
     return next((_tilde("command", word, setup) for word in arguments if re.fullmatch(r"~/\S+", word.value)), None)
+
+
+def _problem_behind_env(launch: Launch, setup: Setup) -> Problem | None:
+    """`env NAME=value PROGRAM` starts a program as Codex itself would, unless it is given options or a PATH."""
+    program, *arguments = launch.words
+    words = list(dropwhile(lambda word: re.match(r"(?!PATH=)\w+=", word.value), arguments))
+    if program.value not in ("env", "/usr/bin/env") or not words or re.match(r"-|PATH=", words[0].value):
+        return None
+    found = launch_problem(launch._replace(words=words), setup)
+    if found and len(found.meant) > 1:
+        return found._replace(advice="give each word as an item of its own", meant=())
+    return found
 
 
 def _relative_problem(node: Node, launch: Launch, setup: Setup) -> Problem | None:

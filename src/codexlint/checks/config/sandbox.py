@@ -157,7 +157,7 @@ def _unusable_denials(setup: Setup) -> Iterator[Finding]:
         path = os.path.join(rule.path, "**") if node.place.text.rstrip("\"'").endswith("/**") else rule.path
         if re.match(r"/[*?\[]", path) and setup.release.has("root_glob_refused"):
             message = f"the sandbox on Linux refuses a glob that starts at `/`, {_ALL_FAIL}"
-            advice = 'start it at a folder, such as `~/`, or put it in a `":workspace_roots"` table'
+            advice = "start it at a folder, such as `~/`"
             yield Finding(node.place, "error", "dropped", message, advice, explains=(node.place,))
         above = ancestors(os.path.dirname(path))
         outer = next(filter(None, map(folders.get, above)), None)

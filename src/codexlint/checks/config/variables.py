@@ -56,6 +56,10 @@ def _missing(setup: Setup) -> Iterator[Finding]:
         for name, problem, advice in _faults(list(forwarded_names(settings)), "env_vars", setup):
             yield _optional(name, f"{problem}, so this MCP server does not get it", advice)
         yield from _not_forwarded(server, setup)
+        for source in filter(None, (entry.get("source") for entry in settings.array_at("env_vars"))):
+            if source.value == "remote" and settings.get("command"):
+                problem = "a server on this machine cannot take a variable from a remote one"
+                yield server_failure(server, source.span, problem, 'write "local", or set `environment_id`')
 
 
 @check("lost-env-line", "warning")

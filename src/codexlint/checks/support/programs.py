@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from codexlint.analysis.launching import Kind, Launch, Problem, launch_problem
+from codexlint.analysis.launching import Kind, Launch, Problem, launch_problem, variable_problem
 from codexlint.checks.support.editing import layer_with, replacement
 from codexlint.checks.support.findings import refusal
 from codexlint.codex.config.providers import active_provider, provider_choice
@@ -63,6 +63,9 @@ def _servers(setup: Setup) -> Iterator[tuple[Kind, Finding]]:
         if found := launch_problem(launch, setup):
             finding = server_failure(server, found.node.span, found.problem, found.advice)
             yield _completed(finding, found, launch, ("mcp_servers", server.name), setup)
+        elif server.is_required and (found := variable_problem(launch, setup)):
+            finding = server_failure(server, found.node.span, found.problem, found.advice)
+            yield found.kind, finding._replace(explains=(found.node.span,))
 
 
 def _notifier(setup: Setup) -> Iterator[tuple[Kind, Finding]]:
