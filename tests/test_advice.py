@@ -89,6 +89,25 @@ def test_rules_that_miss_other_spellings_are_one_cause_with_one_cure(world):
     assert problems(world) == []
 
 
+def test_a_guard_with_a_final_wildcard_in_one_string_is_cured(world):
+    world.write({RULES: rule("forbidden", "make deploy *")})
+    world.run("--fix", "--unsafe-fixes")
+    assert world.read(RULES) == rule("forbidden", "make", "deploy")
+
+
+def test_a_list_of_domains_is_not_just_deleted(world):
+    profile = 'default_permissions = "a"\n[permissions.a]\nextends = ":workspace"\n[permissions.a.network]\n'
+    world.write({CONFIG: profile + 'enabled = true\ndenied_domains = ["example.com"]\n'})
+    (finding,) = problems(world)
+    assert "`domains`" in finding["help"]
+    assert not finding["fix"]
+
+
+def test_a_wrong_sandbox_mode_is_not_blamed_on_trust(world):
+    world.write({CONFIG: 'sandbox_mode = "workspace_write"\n[sandbox_workspace_write]\nnetwork_access = true\n'})
+    assert [finding["check"] for finding in world.findings()] == ["invalid-value"]
+
+
 def test_a_pattern_written_as_one_string_is_split_into_words(world):
     world.write({RULES: "prefix_rule(pattern='make  deploy', decision='forbidden')\n"})
     world.run("--fix")

@@ -215,3 +215,8 @@ def test_exec_may_ignore_the_rules(world):
 def test_it_says_when_codex_will_not_start(world):
     (caveat,) = answer(world, "--", "ls", config='sandbox_mode = "full"\n')["caveats"]
     assert "will not start" in caveat
+
+
+def test_one_word_with_shell_syntax_is_a_script(world):
+    world.write({"~/.codex/rules/a.rules": rule("forbidden", "wc")})
+    assert world.run("decide", "--format", "json", "ls|wc").json["decision"] == "forbidden"

@@ -47,6 +47,7 @@ FAULTS = [
     (manifest(interface={"capabilities": None}), "plugin-dropped", "null"),
     ({MANIFEST: '{"name": "kit", "name": "kit"}'}, "plugin-dropped", '"name"'),
     ({"plugin.json": json.dumps({"$schema": PORTABLE_SCHEMA, "name": "A_b"})}, "plugin-dropped", '"A_b"'),
+    (manifest(skill="./more") | {"more/a/SKILL.md": SKILL}, "plugin-part-ignored", '"skill"'),
     (manifest(skills="./skillz"), "plugin-part-ignored", '"./skillz"'),
     (manifest(skills="../skills"), "plugin-part-ignored", '"../skills"'),
     (manifest(mcpServers=["./a.json"]), "plugin-part-ignored", '["./a.json"]'),
@@ -268,3 +269,18 @@ def test_a_secret_in_a_plugins_servers(world):
     world.write(manifest() | server(command="sh", env={"GITHUB_TOKEN": token}))
     assert [found[0] for found in world.summary(".")] == ["plaintext-secret"]
     assert token[4:16] not in world.run("check", ".").out
+
+
+def test_a_skill_at_a_plugins_root_is_not_loaded(world):
+    world.write(manifest() | {"SKILL.md": SKILL})
+    [finding] = world.findings(".")
+    assert "`skills/NAME/`" in finding["help"]
+    world.write({"skills/a/SKILL.md": SKILL})
+    assert world.findings(".") == []
+
+
+@needs_posix("links")
+def test_a_linked_skill_in_a_plugin_can_only_be_copied(world):
+    world.write(manifest() | {"text.md": SKILL})
+    world.link("skills/a/SKILL.md", "text.md")
+    assert [finding["help"] for finding in world.findings(".")] == ["copy the file there"]

@@ -91,6 +91,8 @@ def _in_skills(setup: Setup) -> Iterator[UnreadFile]:
             reason, advice = _SKILL_MISSES[miss]
             if miss == "depth" and plugin and plugin.manifest.is_portable:
                 reason = "a portable plugin's skills are exactly one folder below `skills`"
+            if miss == "link" and plugin:
+                advice = "copy the file there"  # installing leaves a linked folder out too
             # A link out of a repository may lead somewhere on its owner's machine.
             yield UnreadFile(
                 path, "leftover" if miss == "dangling" and not setup.is_live else "setting", reason, advice

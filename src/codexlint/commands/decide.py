@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     if bool(arguments.argv) == (arguments.script is not None):
         raise CannotRunError("give either a command after `--`, or --script TEXT")
     argv, script = arguments.argv, arguments.script
-    if len(argv) == 1 and len(argv[0].split()) > 1:
+    if len(argv) == 1 and re.search(r"\S\s+\S|[;|&<>]", argv[0]):
         argv, script = [], argv[0]
     if len(script or "") > MAX_SCRIPT_LENGTH:
         raise CannotRunError(f"the script is longer than the limit of {MAX_SCRIPT_LENGTH:,} characters")

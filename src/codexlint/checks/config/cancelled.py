@@ -115,7 +115,8 @@ def _unused_sandbox_table(setup: Setup) -> Iterator[Finding]:
     table, sandbox = setup.config.get("sandbox_workspace_write"), posture(setup).sandbox
     if table is None or not any(node.value for node in table.table.values()) or not setup.is_intact:
         return
-    if sandbox.node is None and sandbox.value == "read-only" and not lacks_windows_sandbox(setup):
+    is_default = sandbox.node is None and "sandbox_mode" not in setup.config.table  # else its value is wrong
+    if is_default and sandbox.value == "read-only" and not lacks_windows_sandbox(setup):
         yield _cancelled(table, "this folder is not trusted, which makes the sandbox read-only", None, "note")
     if sandbox.node is None or sandbox.node.span.path != table.span.path:
         return  # across layers, one overriding the other is the point

@@ -80,7 +80,7 @@ def migration(key: Unknown, removal: dict[str, str], setup: Setup) -> Advice:
 def suggestion(key: Unknown, setup: Setup) -> Advice:
     if later := next(filter(key.is_known_to, newer_tables(setup.release)), None):
         return f"Codex {later.version} knows it: upgrade, or delete it", None
-    if reason := key.hint("needless"):
+    if reason := (key.file.role == "hooks" and key.hint("json_needless")) or key.hint("needless"):
         return f"delete it: {reason}", builders.remove(key.file, key.path, evident=True)
     if key.file.role == "agent" and len(key.path) == 1 and (key.hint("renamed") or key.name) in _PARENTS_OWN:
         fix = builders.remove(key.file, key.path, still_holds="this agent gets the parent's sandbox and approvals")

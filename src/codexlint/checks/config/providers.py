@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from codexlint.checks.support.editing import replacement
 from codexlint.checks.support.findings import refusal, related, unless_home_supplies
 from codexlint.checks.support.violations import violation_findings
 from codexlint.codex.config.constraints import built_in_providers
@@ -25,7 +26,7 @@ _OTHERS_MODELS = r"(?i)[\w.-]+/|claude|deepseek|gem[im]|glm|grok|kimi|llama|mini
 _LOCAL_HOST = r"(?i)[^.]*|[\d.]+|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net)"
 
 
-@check("invalid-provider", "error")
+@check("invalid-provider", "error", has_fix=True)
 def invalid_provider(setup: Setup) -> Iterator[Finding]:
     yield from violation_findings(setup)["provider"]
     # A gateway in the requirements brings providers of its own.
@@ -49,7 +50,8 @@ def _choice(setup: Setup) -> Iterator[Finding]:
             else "add a `[model_providers.NAME]` table with a `name` and a `base_url`"
         )
         finding = refusal("config", chosen.span, f"there is no provider {written(chosen.span)}", advice)
-        yield unless_home_supplies(finding, setup)
+        shown = unless_home_supplies(finding, setup)
+        yield shown._replace(fix=replacement(chosen, guess.word, setup)) if guess and shown is finding else shown
         return
     required = requirements(setup).root
     limit = required.get("allowed_model_providers")

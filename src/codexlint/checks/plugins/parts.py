@@ -23,6 +23,7 @@ from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import at_node
 from codexlint.registry import check
+from codexlint.spelling import nearest
 from codexlint.syntax.source import Source
 from codexlint.syntax.tree import Node
 from codexlint.wording import code
@@ -115,11 +116,14 @@ def _undeclared(plugin: Plugin, part: Part, setup: Setup) -> Iterator[Finding]:
     manifest, loaded = plugin.manifest, locations(plugin, part)
     if declaration(plugin, part) or any(map(setup.disk.exists, _paths(loaded))):
         return
-    if part == "mcpServers" and not manifest.is_portable and (misspelt := manifest.fields.get("mcp_servers")):
-        message = "Codex does not know this key, so these MCP servers do not load"
-        fix = at_node.rename(misspelt, part)
-        yield Finding(misspelt.place, "warning", "ignored", message, "write `mcpServers`", fix=fix)
-        return
+    for key, node in manifest.fields.table.items() if not manifest.is_portable else ():
+        if node.value and (guess := nearest(key, [part])) and guess.is_sure:
+            message = f"Codex does not know this key, so these {_NOUNS[part]} do not load"
+            yield Finding(node.place, "warning", "ignored", message, f"write `{part}`", fix=at_node.rename(node, part))
+            return
+    if part == "skills" and setup.disk.is_file(path := below(plugin.folder, "SKILL.md")):
+        message = "Codex does not read a `SKILL.md` at a plugin's root, so this plugin brings no skills"
+        yield Finding(Source(path).span(), "warning", "ignored", message, "move it to `skills/NAME/`", cause=message)
     for name in _UNREAD_PLACES[part]:
         if setup.disk.exists(path := below(plugin.folder, name)):
             reader = "a portable plugin" if manifest.is_portable else "a plugin"

@@ -75,13 +75,17 @@ class _Position:
 
     def _joined(self, token: str) -> Fault:
         what, pattern = "is one token, and a command's words are matched one by one", self.rule.pattern
-        if len(self._alternatives) > 1 or re.search(r"[*~]", token):
-            return Fault(what, "give each word its own token, in a rule of its own", is_joined=True)
+        words = token.split()
+        if self.is_last and words[-1] == "*" and not self.is_allow:
+            words.pop()  # a pattern is a prefix
+        if len(self._alternatives) > 1 or re.search(r"[*~]", " ".join(words)):
+            also = ", and end the pattern before the word with a `*`" * ("*" in token)
+            return Fault(what, f"give each word its own token, in a rule of its own{also}", is_joined=True)
         later = [word for word in sample(pattern[self.index + 1 :]) if " " in word and not word.startswith("-")]
         if later:
             return Fault(what, "give each word its own token, and each command its own rule", is_joined=True)
-        meant = (*pattern[: self.index], *exactly(token.split()), *pattern[self.index + 1 :])
-        return Fault(what, f"write {code(starlark(token.split())[1:-1])}", meant, is_joined=True)
+        meant = (*pattern[: self.index], *exactly(words), *pattern[self.index + 1 :])
+        return Fault(what, f"write {code(starlark(words)[1:-1])}", meant, is_joined=True)
 
     def _with(self, token: str, *instead: str) -> Pattern:
         """The pattern with other alternatives in place of one."""
