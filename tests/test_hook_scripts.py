@@ -5,6 +5,7 @@ import pytest
 from tests.support import hooks_json
 
 SH, PY = "#!/bin/sh\n", "#!/usr/bin/env python3\n"
+JS = "#!/usr/bin/env node\n"
 CONTEXT = '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "$NOTE"}}'
 
 
@@ -28,6 +29,16 @@ def messages(world, event, script):
         ("PreToolUse", SH + """echo '{"decision": "approve"}'""", "answers `allow`"),
         ("PreToolUse", SH + 'if grep -q x; then\n  echo "Blocked" >&2\n  exit 1\nfi', "line 4 of `~/hook` exits 1"),
         ("PreToolUse", SH + 'if grep -q x; then echo "no"; exit 2; fi', "reason on stdout"),
+        ("PostToolUse", JS + "console.log(JSON.stringify({ suppressOutput: true }));", "`suppressOutput"),
+        (
+            "PreToolUse",
+            JS + "process.stdout.write(JSON.stringify({\n decision: 'deny',\n reason: why,\n}))",
+            "`decision`",
+        ),
+        ("PreToolUse", SH + """jq -n --arg why "$WHY" '{decision: "deny", reason: $why}'""", "`decision`"),
+        ("PreToolUse", PY + 'json.dump({"decision": "deny", "reason": why}, sys.stdout)', "`decision`"),
+        ("PreToolUse", SH + """decision=ask\nanswer permissionDecision "$decision" """, "answers `ask`"),
+        ("PreToolUse", SH + 'case "$CLAUDE_TOOL_INPUT" in *rm*) echo no >&2; exit 2;; esac', "`CLAUDE_TOOL_INPUT`"),
         ("UserPromptSubmit", SH + 'cd "$CLAUDE_PROJECT_DIR/notes"', "needs `CLAUDE_PROJECT_DIR`"),
     ],
 )
@@ -51,6 +62,12 @@ def test_a_script_that_fails(world, event, script, says):
         ("SessionStart", SH + 'cd "${CLAUDE_PROJECT_DIR:-.}/notes"'),
         ("PreToolUse", SH + 'command -v jq || { echo "no jq" >&2; exit 1; }'),
         ("PreToolUse", SH + 'echo "no" >&2; exit 2'),
+        ("PreToolUse", SH + 'TOOL_INPUT=$(cat)\ncheck "$TOOL_INPUT"'),
+        ("PreToolUse", JS + "console.log(JSON.stringify({ decision: 'block', reason: `no ${name}` }))"),
+        ("PreToolUse", JS + "console.log(JSON.stringify({ decision: bad ? 'block' : null, reason, ...more }))"),
+        ("PreToolUse", JS + "console.log(JSON.stringify({ hookSpecificOutput: answer, continue: go }))"),
+        ("PreToolUse", JS + "console.error(why)\nconsole.log(JSON.stringify({ no: true }));\nprocess.exit(2);"),
+        ("Stop", SH + """jq -n '{saved: true}' > log\njq -n '{a: "b"} | {continue: true}'"""),
     ],
 )
 def test_a_script_that_works(world, event, script):

@@ -11,14 +11,14 @@ from codexlint.codex.hooks.output import json_object, read_output, rejection
 from codexlint.codex.hooks.variables import PROJECT_FOLDER
 from codexlint.codex.setup import Setup, derived
 
-Kind = Literal["ask", "allow", "malformed", "exit 1", "no reason", "rejected", "edit field", "variable"]
+Kind = Literal["ask", "allow", "malformed", "exit 1", "no reason", "rejected", "edit field", "variable", "input"]
 
 _LONGEST_LINE = 2000  # a longer one is bundled code, which tells nothing
 _COMMENT = r"\s*(?:#|//|/?\*)"
-_ASK = r"""["']ask\\?["']"""
+_ASK = r"""["']ask\\?["']|(?i:decision)\W{1,3}`ask`|^\s*\w*(?i:decision)=ask\b"""
 _ALLOW = r"""permissionDecision[\\"']*\s*[:=]\s*\\?["']allow\b"""
 _NAMES_DECISIONS = r"(?=.*\ballow\b)(?=.*\bdeny\b)"  # a type or a list of names, not an answer
-_PRINTS = r"\b(?:echo|printf?|cat)\b"
+_PRINTS = r"\b(?:echo|printf?|cat|jq|stringify|stdout)\b"
 _OPENS_JSON = r"""\s*(?:\{|\[\s*(?:$|["{]))"""
 _DECIDING_FIELD = r'"(?:continue|suppressOutput|hookSpecificOutput|hookEventName|decision|permissionDecision)"'
 _IS_DENIAL = r'(?i)permissionDecision|"decision": *"deny"'
@@ -29,10 +29,13 @@ _SERVES_OTHERS = (
 )
 _EXIT_1 = r"exit\W{1,2}1\b"
 _SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
-_WRITES_STDERR = r"(?i)>&2|stderr|logging"
+_WRITES_STDERR = r"(?i)>&2|stderr|logging|console\.(?:error|warn)"
 _EDIT_FIELD = r"file_path|\b(?:new|old)_string\b"
 _NEEDS_VARIABLE = rf"""\$({PROJECT_FOLDER})"?/|\$\{{({PROJECT_FOLDER})\}}"?/|environ\[["']({PROJECT_FOLDER})["']\]"""
 _HAS_FALLBACK = rf"""{PROJECT_FOLDER}(?::?[-=+]|["']\)|["'](?:,| in))|-[nzd] +"?\$\{{?{PROJECT_FOLDER}|KeyError"""
+_INPUT_NAME = r"CLAUDE_(?:TOOL_INPUT\w*|FILE_PATHS)|TOOL_INPUT\w*"
+_READS_INPUT = rf"""(?:\$\{{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)({_INPUT_NAME})\b"""
+_READS_STDIN = rf"(?i)stdin|\b(?:cat|jq|read|readFileSync)\b|(?:{_INPUT_NAME})\s*="
 _TESTS_FOR_CODEX = r"(?im)is_?codex|turn_id|(?:==|!=|\s=)\s*[\"']?codex\b|^[ \t]*codex\)"
 _READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|(?<![a-z])patch"
 _READS_COMMAND = r"""[."']command\b"""
@@ -90,6 +93,8 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
         found += _uses("edit field", _EDIT_FIELD, script, lines)
     if script and ("_PROJECT_" in code or "_WORKSPACE_" in code) and not re.search(_HAS_FALLBACK, code):
         found += _uses("variable", _NEEDS_VARIABLE, script, lines)
+    if script and re.search(_INPUT_NAME, code) and not re.search(_READS_STDIN, code):
+        found += _uses("input", _READS_INPUT, script, lines)
     return list({one.kind: one for one in reversed(found)}.values())
 
 

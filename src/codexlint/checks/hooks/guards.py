@@ -42,6 +42,10 @@ _MISMATCHES: dict[Kind, tuple[str, str]] = {
         "needs `{reason}`, which Codex does not set",
         "use `git rev-parse --show-toplevel`, or `cwd` from the JSON on stdin",
     ),
+    "input": (
+        "takes the call from `{reason}`, which Codex does not set, so the script sees nothing",
+        "read `tool_input` from the JSON on stdin",
+    ),
     "edit field": (
         "reads `{reason}`, which Codex does not send for an edit, so the script sees no file",
         "take the paths from the patch in `tool_input.command`: its `*** Add|Update|Delete File:` lines",
