@@ -192,3 +192,10 @@ def test_which_profiles_break_the_sandbox(codex, seed, monkeypatch):
     checks = {finding["check"] for finding in ask(tree, codex.version, monkeypatch, "check")["findings"]}
     turn = codex.turn(tree, [("exec_command", {"cmd": "echo started"})], model="mock-model")
     assert ("sandbox-cannot-start" in checks) == ("started" not in "".join(turn.outputs)), (config, turn.error)
+
+
+@pytest.mark.parametrize("action", ["submit", "queue", "history_search_previous"])
+def test_which_of_the_composers_actions_shadow_the_editor(codex, action, monkeypatch):
+    tree = codex.tree({"home/config.toml": f'tui.keymap.composer.{action} = "ctrl-j"'})
+    checks = {finding["check"] for finding in ask(tree, codex.version, monkeypatch, "check")["findings"]}
+    assert ("key-binding-clash" in checks) == bool(codex.interactive_error(tree))

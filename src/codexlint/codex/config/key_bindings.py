@@ -19,6 +19,8 @@ _NAMED_KEY = (
     r"|page-?(up|down)|pg(up|dn|down)|space|spacebar|minus"
 )
 _RARELY_SHARED = r"(alt|ctrl)-.+|f\d+"  # Codex lets some actions share plain keys, such as `esc`
+# Unlike the composer's other actions, these are looked up before the editor's, as those of `chat` are.
+_AS_IN_CHAT = ("composer.submit", "composer.history_search_previous")
 
 
 class Clash(NamedTuple):
@@ -50,7 +52,8 @@ def clashes(keymap: Node, release: Release) -> Iterator[Clash]:
     rebound = {action for table in keymap.table.values() for action in table.table}
     seen: dict[tuple[str, str], tuple[str, Node]] = {}
     for name, action, key, binding in _bindings(keymap):
-        context = contexts.get(name)
+        scope = "chat" if f"{name}.{action}" in _AS_IN_CHAT else name
+        context = contexts.get(scope)
         if context is None or action in context.exempt:
             continue
         rivals = (seen.get((other, key)) for other in context.shares_with)
@@ -59,7 +62,7 @@ def clashes(keymap: Node, release: Release) -> Iterator[Clash]:
             yield Clash(binding, *rival)
         elif holder and holder.rpartition(".")[2] not in rebound:
             yield Clash(binding, holder)
-        seen.setdefault((name, key), (f"{name}.{action}", binding))
+        seen.setdefault((scope, key), (f"{name}.{action}", binding))
 
 
 def _bindings(keymap: Node) -> Iterator[tuple[str, str, str, Node]]:
