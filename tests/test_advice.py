@@ -144,3 +144,25 @@ def test_a_markdown_fence_is_deleted(world):
     world.write({CONFIG: '```toml\nmodel = "gpt-5.5"\n```\n'})
     world.run("--fix", "--unsafe-fixes")
     assert world.read(CONFIG) == 'model = "gpt-5.5"\n'
+
+
+def test_a_misspelt_mode_in_the_requirements_is_one_error(world):
+    world.write({"/etc/codex/requirements.toml": 'allowed_sandbox_modes = ["readonly"]\n'})
+    assert world.summary() == [("invalid-value", "error", "fatal", '"readonly"')]
+
+
+def test_no_old_spelling_is_recommended(world):
+    world.write({"~/.codex/config.toml": 'approval_policy = "sometimes"\n'})
+    [finding] = world.findings()
+    assert ("on-request" in finding["help"], "on-failure" in finding["help"]) == (True, False)
+
+
+def test_a_powershell_variable_is_not_expanded_either(world):
+    world.write({"~/.codex/config.toml": "[mcp_servers.a]\ncommand = 'a'\nargs = ['$env:APPDATA']\n"})
+    assert [text for *_, text in world.summary(only="unexpanded-variable")] == ["$env:APPDATA"]
+
+
+def test_a_profile_named_like_a_secret_becomes_no_file_name(world):
+    world.write({"~/.codex/config.toml": '[profiles.Xk9mQ2vL7pR4tZ8wB3nC5]\nmodel = "m"\n'})
+    run = world.run("check", "--diff", "--unsafe-fixes")
+    assert "Xk9m" not in run.out + run.err

@@ -64,6 +64,7 @@ def test_all_that_codex_calls_over_broad_is_an_error(world, prefix):
         ("git push origin main", "warning", "git push origin main --force"),
         ("git checkout", "warning", "git checkout ."),
         ("find", "warning", "find /home -delete"),
+        ("diskpart", "warning", "diskpart /s example"),
         ("sed -n", "warning", "sed -n -i d /etc/hosts"),
         ("rm -rf node_modules", "warning", "rm -rf node_modules /home/any-file"),
         ("docker run --rm -v /:/host alpine", "error", "docker run --rm -v /:/host alpine ./any-script"),
@@ -220,7 +221,17 @@ def test_any_command_in_one_container_is_a_warning(world, pattern):
         ),
         *("uvicorn app:api", "uvicorn --reload app:api", "flask run", "python manage.py test", "go tool cover"),
         *("less", "ctest", "pre-commit run", "vercel ls", "dotnet tool run csharpier", "fswatch", "shx ls"),
-        *("time -p ls", "uv run --help", "just --list", "arch", "start", "scripts/watch", "./install"),
+        *(
+            "time -p ls",
+            "uv run --help",
+            "just --list",
+            "wsl --list",
+            "fdisk -l",
+            "arch",
+            "start",
+            "scripts/watch",
+            "./install",
+        ),
     ],
 )
 def test_options_alone_raise_no_alarm(world, pattern):

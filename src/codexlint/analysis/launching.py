@@ -13,7 +13,7 @@ from codexlint.codex.setup import Setup
 from codexlint.syntax.tree import Node
 from codexlint.wording import code, short_path, written
 
-VARIABLE = r"\$\{(?:env:)?[A-Za-z_][^{}\s]*\}|\$[A-Z][A-Z0-9_]+|%[A-Z][A-Za-z_]{2}\w*%"
+VARIABLE = r"\$\{(?:env:)?[A-Za-z_][^{}\s]*\}|\$env:[A-Za-z_]\w*|\$[A-Z][A-Z0-9_]+|%[A-Z][A-Za-z_]{2}\w*%"
 
 _INTERPRETERS = r"(ba|z|da)?sh|node|bun|deno|tsx|python[\d.]*|py|ruby|perl|php|uv"
 _LAUNCHERS = rf"{_INTERPRETERS}|npx|pnpm|yarn|bunx|uvx|pipx|docker|podman|java|dotnet|go|cargo"

@@ -23,7 +23,6 @@ from codexlint.syntax.tree import KeyPath
 
 _NOT_OFFERED = ("profile", "profiles", "mcp_servers.*.bearer_token")  # in the schema, but refused or never applied
 _LOCAL_PROVIDERS = ("ollama", "lmstudio")
-_OLD_VALUES = ("on-failure", "guardian_subagent")  # accepted, and read as others
 _BEFORE_A_WORD = ("", *"[{(,.=:-")
 _CHECK_LISTS = ("select", "ignore", "ignore-paths.*")
 
@@ -97,8 +96,7 @@ def _values(position: Position) -> Iterator[Completion]:
     if key is None:
         return
     needs_quotes = position.format.language != "yaml"
-    current = (value for value in key.schema.offered if value not in _OLD_VALUES)
-    for value in dict.fromkeys([*current, *known_values(key, position)]):
+    for value in dict.fromkeys([*key.schema.offered, *known_values(key, position)]):
         about = catalogue.summary(value) if position.format is SETTINGS and value in all_checks() else ""
         yield Completion(value, "value", _edit(position, value, needs_quotes=needs_quotes), description=about)
     if "boolean" in key.schema.types and not _opening_quote(position):

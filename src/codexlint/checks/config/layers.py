@@ -16,6 +16,7 @@ from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
+from codexlint.redaction.words import is_readable_name
 from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.wording import code, dotted, listing, short_path
@@ -107,7 +108,7 @@ def _to_own_file(file: ConfigFile, name: str, setup: Setup) -> tuple[str, Fix | 
         return f"move its settings to a `NAME{PROFILE_SUFFIX}`; a name takes only letters, digits, `-` and `_`", None
     file_name, layer = name + PROFILE_SUFFIX, setup.layer_of(file.path)
     advice = f"move its settings to the top level of {code(file_name)} in the Codex home"
-    if layer is None or layer.kind != "home":
+    if layer is None or layer.kind != "home" or not is_readable_name(name):  # a path is never masked
         return advice, None
     path = os.path.join(layer.folder, file_name)
     if setup.disk.exists(path):

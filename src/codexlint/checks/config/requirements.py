@@ -33,7 +33,8 @@ def invalid_requirements(setup: Setup) -> Iterator[Finding]:
     for rule in root.array_at("rules", "prefix_rules"):
         yield from _managed_rule(rule)
     modes = limit(setup, "sandbox_mode")
-    if modes and modes.type == "array" and "read-only" not in modes.plain():
+    is_misspelt = modes and any(found.node in modes.array for found in requirements_file(setup).mismatches)
+    if modes and modes.type == "array" and "read-only" not in modes.plain() and not is_misspelt:
         yield _refused(modes.place, "the allowed modes leave out `read-only`", "add it")
     yield from _clashes(root, setup)
     yield from _profile_names(root, setup)

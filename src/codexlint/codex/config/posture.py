@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codexlint.codex.config.features import flag
 from codexlint.codex.config.merge import merge_all
 from codexlint.codex.config.requirements import allowed_values, managed_profiles, required_denials, requirements
-from codexlint.codex.config.schema import choice
+from codexlint.codex.config.schema import OLD_SPELLINGS, choice
 from codexlint.codex.release import Release
 from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.tree import Node
@@ -19,7 +19,6 @@ WORKSPACE_PATHS = (":workspace_roots", ":tmpdir", ":slash_tmp")
 WORKSPACE_TOKENS = (":workspace_roots", ":project_roots")
 TEMPORARY_FOLDERS = ("/tmp", "/private/tmp", "/var/tmp")
 _APPROVAL_POLICIES = ("untrusted", "on-request", "granular", "never")
-_OLD_SPELLINGS = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
 
 
 class Setting(NamedTuple):
@@ -62,7 +61,7 @@ def posture(setup: Setup) -> Posture:
 
 def setting(node: Node | None) -> Setting | None:
     name = choice(node)
-    return Setting(_OLD_SPELLINGS.get(name, name), node) if name else None
+    return Setting(OLD_SPELLINGS.get(name, name), node) if name else None
 
 
 def written_sandbox(setup: Setup) -> Setting | None:

@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 
 from codexlint.syntax.tree import KeyPath, Node
 
+OLD_SPELLINGS = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
+"""Values that Codex accepts, and reads as others."""
+
 
 class Schema(NamedTuple):
     types: Sequence[str] = ()
@@ -28,7 +31,8 @@ class Schema(NamedTuple):
 
     @property
     def offered(self) -> list[str]:
-        return [value for value in self.enum if value not in self.removed_values]
+        current = (value for value in self.enum if OLD_SPELLINGS.get(value) not in self.enum)
+        return [value for value in current if value not in self.removed_values]
 
     def member(self, name: str) -> Schema | None:
         return self.keys.get(name) or self.values
