@@ -121,3 +121,9 @@ def test_what_would_run_is_shown_whole(world, line, mark):
     [finding] = world.findings(".", only="project-runs-code")
     assert line in finding["message"]
     assert [mark in note for note in finding["notes"]] == [True] * bool(mark)
+
+
+def test_tools_that_are_approved_in_advance_are_one_cause(world):
+    apps = (f'[apps.{name}]\ndefault_tools_approval_mode = "approve"\n' for name in "abc")
+    world.write({".codex/config.toml": "".join(apps)})
+    assert "1 warning in 3 places" in world.run("check", ".", "--select", "project-weakens").out

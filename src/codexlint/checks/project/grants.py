@@ -18,7 +18,10 @@ from codexlint.syntax.tree import Document, KeyPath
 if TYPE_CHECKING:
     from codexlint.analysis.compare import Change
 
-_CAUSES = {"None to allow": "once the project is trusted, its allow rules run commands outside the sandbox, unasked"}
+_CAUSES = {  # by how the kind of a change ends
+    "None to allow": "once the project is trusted, its allow rules run commands outside the sandbox, unasked",
+    "approval_mode": "once the project is trusted, more tool calls run unasked",
+}
 
 
 @check("project-weakens", "error", security=8.5, has_fix=True)
@@ -65,7 +68,7 @@ def _finding(grant: Change, layer: Layer, setup: Setup) -> Finding:
         audit=layer.is_trusted and not is_grave,
         # Other checks warn of a missing sandbox or guard, whoever's setting it is.
         explains=(place,) if grant.is_grave and not grant.witness and grant.kind != "server" else (),
-        cause=_CAUSES.get(grant.kind, ""),
+        cause=next((cause for ending, cause in _CAUSES.items() if grant.kind.endswith(ending)), ""),
     )
 
 
