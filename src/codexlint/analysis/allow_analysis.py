@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from codexlint.analysis.programs import LEVELS, Risk, State, after, risks
@@ -19,6 +20,7 @@ from codexlint.codex.rules.ruleset import Ruleset, distinct_rules, per_ruleset
 from codexlint.codex.rules.scripts import can_be_program
 
 _MOST_GUARDED_READINGS = 256
+_MOST_REMEMBERED = 10_000
 _FORBIDS = r"(?i)^(?:block|deny|forbid|prevent)\b|\b(?:is|are) (?:not allowed|forbidden|prohibited|blocked)\b"
 _ASKS = r"(?i)^(?:ask|confirm)\b|\b(?:requires?|needs?)\b[\w ]{0,30}\b(?:approval|confirmation)\b"
 _NEGATES = r"(?i)\b(?:no|not|without|never)\b|n't\b|;|\b(?:allow|safe|but|other)"
@@ -71,9 +73,22 @@ def guard_index(ruleset: Ruleset) -> RuleIndex:
 @per_ruleset
 def risky_allows(ruleset: Ruleset, file: RulesFile, release: Release) -> list[tuple[Rule, AllowAnalysis]]:
     """Each of a file's distinct allows that the catalogue has something to say about."""
-    allows = (rule for rule in distinct_rules(file) if rule.decision == "allow")
-    analysed = ((rule, analyse_allow(rule.pattern, rule.canonical, guard_index(ruleset), release)) for rule in allows)
-    return [(rule, analysis) for rule, analysis in analysed if analysis.commands or not analysis.is_complete]
+    known = _analysed_under(tuple((rule.pattern, rule.decision, rule.canonical) for rule in ruleset.guards), release)
+    if len(known) > _MOST_REMEMBERED:
+        known.clear()
+    risky = []
+    for rule in (rule for rule in distinct_rules(file) if rule.decision == "allow"):
+        if (analysis := known.get(key := (rule.pattern, rule.canonical))) is None:
+            analysis = known[key] = analyse_allow(*key, guard_index(ruleset), release)
+        if analysis.commands or not analysis.is_complete:
+            risky.append((rule, analysis))
+    return risky
+
+
+@lru_cache(maxsize=4)
+def _analysed_under(guards: object, release: Release) -> dict[tuple[Pattern, bool], AllowAnalysis]:
+    """An edit or a fix seldom changes the guards, and then the other allows need no second look."""
+    return {}
 
 
 def analyse_allow(pattern: Pattern, is_canonical: bool, stricter: RuleIndex, release: Release) -> AllowAnalysis:

@@ -90,6 +90,7 @@ def takes_no_programs(program: str) -> bool:
     return program_name(program) in _names("take_no_programs")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_list_of_programs(words: tuple[str, ...]) -> bool:
     """Whether words that read as one command, such as `ls cat grep`, can only have been meant as several."""
     if len(set(words)) < max(len(words), 2) or not all(word.isalnum() for word in words):

@@ -12,7 +12,7 @@ from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
 from codexlint.codex.rules.notation import starlark_pattern
 from codexlint.codex.rules.rule import Rule
-from codexlint.codex.rules.ruleset import guards_in, load_ruleset, own_files
+from codexlint.codex.rules.ruleset import Ruleset, guards_in, load_ruleset, own_files, per_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
 from codexlint.fixes import rules_editor
@@ -144,8 +144,12 @@ def _is_default_place(layer: Layer | None, setup: Setup) -> bool:
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
     """All that the family lacks, so that the finding does not come back for the next spelling."""
     home = None if setup.in_project(attempt.call.path) else setup.live_home
-    covered = written_coverage(load_ruleset(setup), home)
-    return closing_rules(found for found in covered if found.family.id == family.id)
+    return _closing_rules_of(load_ruleset(setup), family.id, home)
+
+
+@per_ruleset
+def _closing_rules_of(ruleset: Ruleset, family_id: str, home: str | None) -> list[NewRule]:
+    return closing_rules(found for found in written_coverage(ruleset, home) if found.family.id == family_id)
 
 
 def _harden(path: str, setup: Setup, options: str = "--write") -> str:

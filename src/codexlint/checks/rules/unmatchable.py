@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from codexlint.analysis.programs import (
@@ -183,7 +183,7 @@ def _split_script(rule: Rule, setup: Setup) -> Iterator[Finding]:
 
 def _several_commands(rule: Rule) -> Finding | None:
     """A pattern is one command, and is sometimes taken for a list of them."""
-    if len(rule.pattern) < 2 or any(len(tokens) > 1 for tokens in rule.pattern):
+    if len(rule.pattern) < 2 or max(map(len, rule.pattern)) > 1:
         return None
     words = sample(rule.pattern)
     cause = mistake = "a pattern is the words of one command, and not a list of commands"
@@ -272,8 +272,9 @@ def _is_one_command(rule: Rule, index: int, token: str) -> bool:
 
 
 def _faults(rule: Rule, setup: Setup) -> Iterator[tuple[int, str, Span, Fault]]:
+    is_program = partial(can_be_program, release=setup.release)
     for index, (tokens, spans) in enumerate(zip(rule.pattern, rule.token_spans, strict=True)):
-        if index > 0 and not any(map(_SUSPECT.search, tokens)):
+        if not _SUSPECT.search("".join(tokens)) and (index > 0 or all(map(is_program, tokens))):
             continue
         position = _Position(rule, index, setup)
         for token, span in zip(tokens, spans, strict=True):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 Pattern = tuple[tuple[str, ...], ...]
 HOME_PREFIX = r"^(~|\$HOME|\$\{HOME\})(?=[/\\]|$)"
@@ -59,7 +60,7 @@ def covers(wide: Pattern, narrow: Pattern) -> bool:
 
 def sample(pattern: Pattern) -> tuple[str, ...]:
     """One command that a pattern matches."""
-    return tuple(tokens[0] for tokens in pattern)
+    return tuple(map(itemgetter(0), pattern))
 
 
 def common_command(one: Pattern, other: Pattern) -> tuple[str, ...]:
