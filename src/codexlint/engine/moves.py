@@ -1,11 +1,25 @@
 """Projects and copied homes that a change has moved. A wrong guess hides nothing: their contents are still compared."""
 
 import os
-from functools import partial
+from typing import NamedTuple
 
-from codexlint.codex.disk import Disk, is_within
+from codexlint.codex.disk import Disk, ancestors
 from codexlint.engine.host import Host
 from codexlint.engine.targets import find_targets
+
+
+class _Traits(NamedTuple):
+    """What a folder is known by after a move."""
+
+    name: str
+    is_home: bool
+    names: set[str]
+    config: str
+
+    @classmethod
+    def of(cls, folder: str, is_home: bool, disk: Disk) -> "_Traits":
+        config = disk.text(os.path.join(folder, ".codex", "config.toml"))
+        return cls(os.path.basename(folder), is_home, {entry.name for entry in disk.entries(folder)}, config)
 
 
 def moved_folders(top: str, host: Host, base: Disk, disk: Disk) -> dict[str, str]:
@@ -13,13 +27,15 @@ def moved_folders(top: str, host: Host, base: Disk, disk: Disk) -> dict[str, str
     disk = disk.with_overlay({})  # what this search skips is not ours to report
     gone = _folders_only_in(base, disk, top, host)
     come = _folders_only_in(disk, base, top, host) if gone else {}
+    free = {new: _Traits.of(new, is_home, disk) for new, is_home in come.items()}
     moves: dict[str, str] = {}
     for old, is_home in gone.items():
-        names = _names(old, base)
-        alike = (new for new in come if come[new] == is_home and names <= _names(new, disk))
-        fitting = [new for new in alike if not _is_among(new, list(moves))]
-        if fitting and not _is_among(old, list(moves.values())):
-            moves[max(fitting, key=partial(_likeness, old=old, base=base, disk=disk))] = old
+        was = _Traits.of(old, is_home, base)
+        fitting = [new for new, now in free.items() if now.is_home == is_home and was.names <= now.names]
+        if fitting and set(moves.values()).isdisjoint(ancestors(old)):
+            best = max(fitting, key=lambda new: (free[new].name == was.name, free[new].config == was.config))
+            moves[best] = old
+            free = {new: now for new, now in free.items() if not f"{new}{os.sep}".startswith(best + os.sep)}
     return moves
 
 
@@ -31,17 +47,3 @@ def _folders_only_in(disk: Disk, other: Disk, top: str, host: Host) -> dict[str,
         folder = (start.cwd or start.codex_home or top).removesuffix(f"{os.sep}.codex")
         folders[folder] = folder == start.codex_home
     return {folder: folders[folder] for folder in sorted(folders) if not other.exists(folder)}
-
-
-def _names(folder: str, disk: Disk) -> set[str]:
-    return {entry.name for entry in disk.entries(folder)}
-
-
-def _is_among(path: str, folders: list[str]) -> bool:
-    return any(is_within(path, folder) for folder in folders)
-
-
-def _likeness(new: str, *, old: str, base: Disk, disk: Disk) -> tuple[bool, bool]:
-    config = os.path.join(".codex", "config.toml")
-    has_same_config = base.text(os.path.join(old, config)) == disk.text(os.path.join(new, config))
-    return os.path.basename(old) == os.path.basename(new), has_same_config

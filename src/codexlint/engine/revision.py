@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from codexlint.codex.disk import ancestors, is_within
@@ -46,11 +47,14 @@ class FolderTree(NamedTuple):
         return os.path.normpath(os.path.join(self.folder, os.path.relpath(path, self.root)))
 
 
-class MovedTree(NamedTuple):
+class MovedTree:
     """A tree with some folders under new paths. The old paths are not listed, but what names one still finds it."""
 
-    tree: Tree
-    moves: dict[str, str]  # the old path of each, by its new one
+    def __init__(self, tree: Tree, moves: dict[str, str]) -> None:
+        self.tree = tree
+        self.moves = moves  # the old path of each, by its new one
+        self._gone = _by_folder(moves.values())
+        self._come = _by_folder(up for new in moves for up in ancestors(new)[:-1])
 
     def status(self, path: str) -> os.stat_result:
         if self._is_new_parent(path):
@@ -62,9 +66,8 @@ class MovedTree(NamedTuple):
 
     def names(self, folder: str) -> list[str]:
         stored = self._stored(folder)
-        gone = {os.path.basename(old) for old in self.moves.values() if os.path.dirname(old) == stored}
-        come = {os.path.basename(up) for new in self.moves for up in ancestors(new) if os.path.dirname(up) == folder}
-        return [*come.union(() if self._is_new_parent(folder) else self.tree.names(stored)) - gone]
+        names = {*self._come.get(folder, ()), *(() if self._is_new_parent(folder) else self.tree.names(stored))}
+        return [*names.difference(self._gone.get(stored, ()))]
 
     def read(self, path: str, most: int) -> bytes:
         return self.tree.read(self._stored(path), most)
@@ -73,19 +76,24 @@ class MovedTree(NamedTuple):
         return self.tree.link_target(self._stored(path))
 
     def _stored(self, path: str) -> str:
-        for new, old in self.moves.items():
-            if is_within(path, new):
-                return old + path[len(new) :]
-        return path
+        new = next((folder for folder in ancestors(path) if folder in self.moves), None)
+        return path if new is None else self.moves[new] + path[len(new) :]
 
     def _is_new_parent(self, path: str) -> bool:
-        if not any(path != new and is_within(new, path) for new in self.moves):
+        if path not in self._come:
             return False
         try:
             self.tree.status(path)
         except OSError:
             return True
         return False
+
+
+def _by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
+    names: dict[str, set[str]] = {}
+    for folder, name in map(os.path.split, paths):
+        names.setdefault(folder, set()).add(name)
+    return names
 
 
 class _Object(NamedTuple):
