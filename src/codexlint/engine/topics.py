@@ -90,7 +90,9 @@ def _may_show_grants(setup: Setup) -> bool:
         return False
     invocation = setup.invocation
     has_others = invocation.codex_home or invocation.requirements_file or setup.disk.exists(invocation.system_dir)
-    if setup.scope.is_audit or has_others or invocation.arguments != Arguments() or not flag(setup, "hooks").is_on:
+    if setup.scope.is_audit or has_others or invocation.arguments != Arguments():
+        return True
+    if not posture(setup).is_sandboxed or not flag(setup, "hooks").is_on:
         return True
     writable = (rule for rule in sandbox_access(setup).rules.values() if rule.access == "write")
     lasting = (rule for rule in writable if rule.path not in TEMPORARY_FOLDERS)
