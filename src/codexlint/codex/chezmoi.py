@@ -3,8 +3,6 @@
 import os
 import re
 
-MARK = "dot_"  # no path without it is chezmoi's
-
 _ATTRIBUTES = r"(?:(?:create|external|exact|private|readonly|empty|executable)_)*"
 _GENERATED = r"(?:modify_|symlink_|(?:create_)?encrypted_).*|.*\.tmpl"
 
@@ -33,7 +31,7 @@ def is_executable(stored: str) -> bool:
 
 def source_folder(path: str) -> str | None:
     """chezmoi's copy of `.codex`, `.config/codex` or `.agents` around a path. A real `.codex` inside is not one."""
-    if MARK not in path:
+    if "dot_" not in path:
         return None
     folder = path
     while (name := os.path.basename(folder)) not in ("", ".codex"):

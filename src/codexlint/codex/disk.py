@@ -243,7 +243,7 @@ class Disk:
 
     def _stored(self, path: str) -> str:
         """Where a file really is: in chezmoi's copy of a home, its name may carry attributes."""
-        if chezmoi.MARK not in path or path in self.overlay or chezmoi.source_folder(path) in (None, path):
+        if chezmoi.source_folder(path) in (None, path) or path in self.overlay:
             return path
         folder, name = os.path.split(path)
         named = (entry.path for entry in self.entries(folder) if entry.name == name)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from codexlint.codex.disk import Disk, ancestors
+from codexlint.codex.disk import Disk, ancestors, is_within
 from codexlint.engine.host import Host
 from codexlint.engine.targets import find_targets
 
@@ -35,7 +35,7 @@ def moved_folders(top: str, host: Host, base: Disk, disk: Disk) -> dict[str, str
         if fitting and set(moves.values()).isdisjoint(ancestors(old)):
             best = max(fitting, key=lambda new: (free[new].name == was.name, free[new].config == was.config))
             moves[best] = old
-            free = {new: now for new, now in free.items() if not f"{new}{os.sep}".startswith(best + os.sep)}
+            free = {new: now for new, now in free.items() if not is_within(new, best)}
     return moves
 
 

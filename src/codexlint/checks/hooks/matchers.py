@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from string import ascii_letters, digits
 
 from codexlint.checks.support.findings import severity_of_loss
 from codexlint.codex.agents import BUILT_IN_AGENTS, roster
@@ -30,7 +31,7 @@ _NOT_TOOLS = {
 _RENAMED = {"MultiEdit": "apply_patch", **dict.fromkeys(("Task", "Agent", "spawn_agent"), ".*spawn_agent")}
 _PERMISSION_RULE = r"(Bash|Edit|Write|Read|WebFetch)\([^|]*\)"  # as Claude Code writes its permissions
 _TOOL_NAMES = [spelling for tool, aliases in TOOLS.items() for spelling in (tool, *aliases)]
-_TOOL_ALPHABET = "".join(filter(str.isalnum, map(chr, range(128)))) + "_"
+_TOOL_ALPHABET = ascii_letters + digits + "_"
 _ONLY_THE_NAME = "a matcher sees only the tool's name: write `Bash` or `apply_patch`, and test the input in the script"
 _MOST_ALTERNATIVES = 50  # each is matched against the whole matcher
 
