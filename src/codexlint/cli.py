@@ -12,7 +12,8 @@ from typing import NoReturn
 from codexlint import __version__, redaction
 from codexlint.commands import COMMANDS
 from codexlint.errors import CannotRunError
-from codexlint.report.terminal import line, printable, show
+from codexlint.report.layout import line
+from codexlint.report.terminal import printable, show
 
 _CODEX_ARGS = "--codex-args"
 _INTERRUPTED = 130

@@ -19,8 +19,9 @@ from codexlint.engine.targets import Target, find_targets
 from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES
 from codexlint.report.formats import FORMATS, render, show_report
+from codexlint.report.layout import line
 from codexlint.report.model import Report
-from codexlint.report.terminal import console, line, show
+from codexlint.report.terminal import console, show
 from codexlint.spelling import nearest
 
 _FORMATS_WITH_VERDICTS = ("json", "sarif")  # verifying fixes is a third of a run, and only these say which are safe

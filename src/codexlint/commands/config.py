@@ -8,8 +8,9 @@ from codexlint.codex.platform import Platform
 from codexlint.commands.common import add_setup_arguments, setup_at_path
 from codexlint.engine.config import parse_key, setting_report
 from codexlint.report.config import config_data, config_lines
+from codexlint.report.layout import line
 from codexlint.report.model import MANAGED_PREFERENCES
-from codexlint.report.terminal import line, show, show_json
+from codexlint.report.terminal import show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

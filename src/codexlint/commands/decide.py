@@ -30,8 +30,9 @@ from codexlint.engine.run import startup_errors
 from codexlint.errors import CannotRunError
 from codexlint.redaction import redact_command, redact_from, redact_text, watch, watch_command, watch_script
 from codexlint.report.excerpt import excerpt
+from codexlint.report.layout import Line, line
 from codexlint.report.places import friendly
-from codexlint.report.terminal import Line, line, show, show_json
+from codexlint.report.terminal import show, show_json
 from codexlint.syntax.shell import MAX_SCRIPT_LENGTH, Obstacle
 from codexlint.syntax.source import LimitError, Source, Span
 from codexlint.wording import code, listing

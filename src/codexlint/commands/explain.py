@@ -7,7 +7,8 @@ import sys
 from codexlint import catalogue
 from codexlint.checks import all_checks
 from codexlint.errors import CannotRunError
-from codexlint.report.terminal import line, show, show_markdown
+from codexlint.report.layout import line
+from codexlint.report.terminal import show, show_markdown
 from codexlint.spelling import nearest
 
 _WIDEST = 100

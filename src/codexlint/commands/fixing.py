@@ -13,8 +13,9 @@ from codexlint.errors import CannotRunError
 from codexlint.fixes.applying import Change
 from codexlint.fixes.writing import create_file, replace_file
 from codexlint.report.fix_diff import diff_lines
+from codexlint.report.layout import Line, line
 from codexlint.report.places import Places, relative
-from codexlint.report.terminal import Line, line, show
+from codexlint.report.terminal import show
 from codexlint.wording import listing
 
 _MOST_DECLINED = 10

@@ -23,7 +23,8 @@ from codexlint.engine.loading import invocation_at, load_invocation
 from codexlint.errors import CannotRunError
 from codexlint.fixes.writing import Trees, create_file, replace_file
 from codexlint.redaction import redact_source, watch, watch_script
-from codexlint.report.terminal import line, show, show_text
+from codexlint.report.layout import line
+from codexlint.report.terminal import show, show_text
 from codexlint.syntax.source import Source
 from codexlint.wording import command, counted, listing
 

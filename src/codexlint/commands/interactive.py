@@ -16,8 +16,9 @@ from codexlint.fixes.model import Fix
 from codexlint.redaction import watch
 from codexlint.report.fix_diff import diff_lines
 from codexlint.report.folding import Cause, fold
+from codexlint.report.layout import Line, line
 from codexlint.report.places import Places
-from codexlint.report.terminal import Line, line, show
+from codexlint.report.terminal import show
 from codexlint.report.text import cause_in_full
 from codexlint.wording import counted, listing
 

@@ -10,7 +10,8 @@ from codexlint.codex.setup import Setup
 from codexlint.commands.common import add_setup_arguments, setup_at_path
 from codexlint.engine.changes import open_lock, snapshots_to_pin
 from codexlint.fixes.writing import Trees, replace_file
-from codexlint.report.terminal import Line, line, show
+from codexlint.report.layout import Line, line
+from codexlint.report.terminal import show
 from codexlint.wording import counted, written
 
 _STATE_WIDTH = 11

@@ -13,8 +13,9 @@ from codexlint.commands.common import add_setup_arguments, setup_at_path
 from codexlint.errors import CannotRunError
 from codexlint.probe.guards import Probe, probe_guards
 from codexlint.redaction import redact_text, watch_script
+from codexlint.report.layout import Line, line
 from codexlint.report.places import friendly
-from codexlint.report.terminal import Line, line, show, show_json
+from codexlint.report.terminal import show, show_json
 from codexlint.wording import counted, written
 
 _COLOURS = {"denied": "green", "passed": "yellow", "failed open": "bold red", "blocked by failing": "yellow"}

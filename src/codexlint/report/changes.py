@@ -8,8 +8,8 @@ from itertools import groupby
 
 from codexlint.analysis.compare.change import DIRECTIONS, Change
 from codexlint.redaction import is_quotable, redact_command
+from codexlint.report.layout import Line, line
 from codexlint.report.origins import origin_json, origin_text
-from codexlint.report.terminal import Line, line
 
 _COLOURS = {"looser": "bold red", "stricter": "bold green", "neutral": "bold"}
 _LABEL_WIDTH = 10

@@ -1,9 +1,10 @@
 """One line for each finding, as compilers write it."""
 
 from codexlint.finding import Finding
+from codexlint.report.layout import line
 from codexlint.report.model import Report
 from codexlint.report.places import bounds, relative
-from codexlint.report.terminal import line, plain, printable
+from codexlint.report.terminal import plain, printable
 
 
 def concise_report(report: Report) -> str:

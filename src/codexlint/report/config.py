@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from codexlint.analysis.snapshot.model import InForce
 from codexlint.engine.config import Resolved, SettingReport
 from codexlint.redaction import NOT_SHOWN, is_quotable, redact_value
+from codexlint.report.layout import Line, line
 from codexlint.report.origins import origin_json, origin_text
-from codexlint.report.terminal import Line, line
 from codexlint.wording import dotted
 
 _ORIGIN_COLUMN = 44

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from codexlint.redaction import redact_span
-from codexlint.report.terminal import Line, cell_width, line, printable
+from codexlint.report.layout import Line, cell_width, line
+from codexlint.report.terminal import printable
 from codexlint.syntax.source import Span
 
 FRAME = "bold blue"

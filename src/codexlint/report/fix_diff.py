@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from codexlint.fixes.applying import Change
 from codexlint.redaction import hiding, redact_source
-from codexlint.report.terminal import Line, line
+from codexlint.report.layout import Line, line
 
 
 def diff_lines(change: Change, path: str, context: int = 3) -> Iterator[Line]:

@@ -2,9 +2,10 @@
 
 from codexlint.engine.repository import RepositoryPaths
 from codexlint.finding import Finding
+from codexlint.report.layout import line
 from codexlint.report.model import Report, details
 from codexlint.report.places import bounds
-from codexlint.report.terminal import line, plain, printable
+from codexlint.report.terminal import plain, printable
 from codexlint.wording import counted
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}

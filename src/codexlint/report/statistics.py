@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from codexlint.codex.disk import ancestors
 from codexlint.finding import SEVERITIES, Finding
+from codexlint.report.layout import Line, line
 from codexlint.report.model import Report
 from codexlint.report.summary import COLOURS, summary
-from codexlint.report.terminal import Line, line
 
 _COLUMN = 9
 

@@ -10,10 +10,10 @@ from codexlint.codex.rules.rule import STRICTNESS
 from codexlint.engine.status import UNKNOWN, HookRow, Status
 from codexlint.redaction import redact_from, redact_span
 from codexlint.report.folding import count_causes
+from codexlint.report.layout import Line, Piece, line
 from codexlint.report.model import MANAGED_PREFERENCES
 from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.places import friendly
-from codexlint.report.terminal import Line, Piece, line
 from codexlint.syntax.source import Span
 from codexlint.wording import command, counted, listing
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from codexlint.codex.release import releases_for
 from codexlint.finding import SEVERITIES
 from codexlint.report.folding import fold
+from codexlint.report.layout import Line, line
 from codexlint.report.model import Report
-from codexlint.report.terminal import Line, line
 from codexlint.wording import counted, listing
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}

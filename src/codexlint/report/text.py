@@ -8,10 +8,10 @@ from itertools import groupby
 from codexlint.finding import Finding
 from codexlint.report.excerpt import FRAME, excerpt
 from codexlint.report.folding import Cause, fold
+from codexlint.report.layout import Line, line
 from codexlint.report.model import Report, details
 from codexlint.report.places import Places, bounds, is_whole_file
 from codexlint.report.summary import COLOURS, summary
-from codexlint.report.terminal import Line, line
 from codexlint.wording import written
 
 _IN_FULL = {"error": 3, "warning": 2, "note": 1}  # causes of one check; the rest get a line each
