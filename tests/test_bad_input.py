@@ -215,7 +215,7 @@ def test_workers_end_with_their_parent():
         import os, time
         from codexlint.engine.workers import in_parallel
         os.cpu_count = lambda: 2
-        results = in_parallel(time.sleep, [0, 0, *[30] * 30])
+        results = in_parallel(time.sleep, [0, 0, *[30] * 30], warm_up=time.time)
         print(next(results), flush=True)
         os._exit(0)
     """

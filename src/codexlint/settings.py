@@ -54,6 +54,7 @@ def all_settings(setup: Setup) -> list[Settings]:
     return [*(one for one in found if one.layer and one.layer.is_trusted), *_given(setup, base)]
 
 
+@derived
 def written_settings(setup: Setup) -> list[Settings]:
     """Every file as it is now, whether or not it counts."""
     return [*_of_layers(setup, setup.disk), *_given(setup, None)]

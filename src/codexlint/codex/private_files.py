@@ -21,12 +21,9 @@ def is_private(real_path: str, status: os.stat_result) -> bool:
 
 
 def is_in_private_folder(real_path: str) -> bool:
-    folder, name = os.path.split(real_path)
-    while name:
-        folder, name = os.path.split(folder)
-        if name.lower() in PRIVATE_FOLDERS and _is_home(folder):
-            return True
-    return False
+    names = real_path.split(os.sep)
+    folders = (os.sep.join(names[:end]) for end, name in enumerate(names[:-1], 1) if name.lower() in PRIVATE_FOLDERS)
+    return any(map(_is_home, map(os.path.dirname, folders)))
 
 
 def _is_private_name(name: str) -> bool:

@@ -24,6 +24,7 @@ class Scope(NamedTuple):
     config_file: str | None = None  # the linter's settings from `--config`
     base: Disk | None = None  # under `--base`, the tree before the change
     is_audit: bool = True  # if not, the findings that only an audit shows may be left out
+    offers_choices: bool = True  # if not, a finding's other fixes may be left out
 
 
 _EVERYTHING = Scope()

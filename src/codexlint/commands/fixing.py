@@ -25,7 +25,7 @@ def run(
     targets: Sequence[Target], options: Options, disk: Disk, arguments: argparse.Namespace
 ) -> tuple[int, list[str]]:
     """Returns how many fixes were written, and why any file was not."""
-    plan = Plan(options, disk)
+    plan = Plan(options._replace(offers_choices=arguments.interactive), disk)
     places = Places(os.getcwd(), targets[0].invocations[0].user_home if targets else "")
     if arguments.interactive:
         from codexlint.commands.interactive import Walk

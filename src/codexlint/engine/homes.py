@@ -93,13 +93,14 @@ def has_home_contents(folder: str, disk: Disk) -> bool:
     config = config_in(folder, disk)
     if not names.isdisjoint(_STATE_FILES) or any(config.get(*path) for path in _STATE_TABLES):
         return True
+    hooks = disk.text(os.path.join(folder, "hooks.json")) if "hooks.json" in names else ""
     signs = (
         not names.isdisjoint(NAMES),
         "version.json" in names,
         os.path.basename(os.path.dirname(folder)) == "home",
         any(name.endswith(PROFILE_SUFFIX) for name in names),
         any(key in config.table for key in _PERSONAL_KEYS),
-        "hooks.json" in names and any(home in disk.text(os.path.join(folder, "hooks.json")) for home in _HOME_PATHS),
+        any(home in hooks for home in _HOME_PATHS),
     )
     return sum(signs) + len(config.table_at("projects")) >= 2
 

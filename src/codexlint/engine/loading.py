@@ -30,7 +30,7 @@ def load_invocation(invocation: Invocation, options: Options, disk: Disk, contex
     for look in filter(None, (disk, options.base)) if invocation.platform.ignores_case else ():
         if look.mounted_at or not invocation.platform.is_host:
             look.ignore_case()
-    scope = Scope(context, options.config_file, options.base, options.audit)
+    scope = Scope(context, options.config_file, options.base, options.audit, options.offers_choices)
     setup = Setup(invocation, releases_for(options.version.number, invocation.platform)[0], disk, scope)
     number = choose_version(setup, options.version, honour_trees=options.honour_ignores).number
     return (

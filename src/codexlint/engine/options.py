@@ -21,6 +21,7 @@ class Options(NamedTuple):
     config_file: str | None = None  # settings that no tree overrides
     baseline: str | None = None  # None for those that the trees' settings name, and "" for none at all
     verifies_fixes: bool = True  # False where no verdict is shown or used; every fix then stays unsafe
+    offers_choices: bool = False  # whether someone picks among a finding's fixes
     base: Disk | None = None  # the trees before a change; what they already had is not reported
 
     def wants(self, check_id: str) -> bool:

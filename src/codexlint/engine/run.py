@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from codexlint.checks import all_checks
 from codexlint.checks.project.loosened import LOOSENED, loosened
 from codexlint.checks.project.not_checked import unchecked_findings
 from codexlint.codex.disk import Disk, is_within
@@ -46,7 +47,7 @@ def check_all(
     else:
         from codexlint.engine.workers import in_parallel
 
-        results = progress(in_parallel(check, targets))
+        results = progress(in_parallel(check, targets, warm_up=all_checks))
     result = combined([*results, Result(skipped, [], set())])
     if options.baseline and (options.base is None or options.base.exists(options.baseline)):
         return _after_baseline(result, options.baseline, options.base or disk, lambda _: True)

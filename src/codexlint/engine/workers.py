@@ -4,9 +4,11 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 from codexlint.errors import CannotRunError
@@ -18,14 +20,24 @@ _JOBS_PER_WORKER = 12  # at least
 _MOST_WORKERS = 60  # Windows cannot wait for many more at once
 
 
-def in_parallel(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[Outcome]:
-    """Like `map`. The workers start at once, before the caller can start a thread that a fork would not survive."""
+def in_parallel(
+    work: Callable[[Job], Outcome], jobs: Sequence[Job], warm_up: Callable[[], object]
+) -> Iterator[Outcome]:
+    """Like `map`. `warm_up` loads what every worker needs, where they inherit it.
+
+    The workers start at once, before the caller can start a thread that a fork would not survive.
+    """
+    # Python 3.14 no longer forks by default, and a spawned worker has to import everything again.
+    start: type[BaseProcess] = multiprocessing.Process
+    if sys.platform == "linux":
+        start = multiprocessing.get_context("fork").Process
+        warm_up()
     count = min(os.cpu_count() or 1, len(jobs) // _JOBS_PER_WORKER + 1, _MOST_WORKERS)
     workers, due = [], {}
     gc.freeze()  # or the collector would copy each page that a fork shares
     for first in range(count):
         receiver, sender = multiprocessing.Pipe(duplex=False)
-        workers.append(multiprocessing.Process(target=_serve, args=(work, jobs[first::count], sender), daemon=True))
+        workers.append(start(target=_serve, args=(work, jobs[first::count], sender), daemon=True))
         workers[-1].start()
         sender.close()
         due[receiver] = list(reversed(range(first, len(jobs), count)))

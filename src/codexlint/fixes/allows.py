@@ -1,5 +1,7 @@
 """The ways to fix an allow that is too broad."""
 
+from collections.abc import Iterator
+
 from codexlint.analysis.allow_analysis import analyse_allow, guard_index
 from codexlint.analysis.programs import narrower
 from codexlint.codex.rules.notation import sample
@@ -13,13 +15,11 @@ from codexlint.syntax.source import per_source
 _MOST_ALTERNATIVES = 400  # in a rule whose alternatives are judged one by one, to keep the good ones
 
 
-def stricter_allows(rule: Rule, file: RulesFile, setup: Setup) -> list[Fix]:
-    """The one that keeps the most comes first."""
-    fixes = (
-        _without_bad_alternatives(rule, file, setup) or _narrowed(rule, file, setup),
-        rule_changes.delete(rule, file),
-    )
-    return [fix for fix in (*fixes, rules_editor.set_decision(rule, "prompt")) if fix]
+def stricter_allows(rule: Rule, file: RulesFile, setup: Setup) -> Iterator[Fix | None]:
+    """The one that keeps the most comes first. None stands for one that cannot be made."""
+    yield _without_bad_alternatives(rule, file, setup) or _narrowed(rule, file, setup)
+    yield rule_changes.delete(rule, file)
+    yield rules_editor.set_decision(rule, "prompt")
 
 
 def _is_broad(rule: Rule, setup: Setup) -> bool:

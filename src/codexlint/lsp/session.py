@@ -29,7 +29,7 @@ _UNKNOWN: Stamp = ()
 class Session:
     def __init__(self, host: Host, options: Options) -> None:
         self._host = host
-        self._options = options._replace(verifies_fixes=False)
+        self._options = options._replace(verifies_fixes=False, offers_choices=True)
         self._has_verified = False
         self._texts: dict[str, str] = {}  # by URI
         self._disk = Disk()

@@ -77,7 +77,7 @@ def _with_sandbox_fixes(finding: Finding, file: ConfigFile, keys: list[str], set
     still_holds = "this agent can still write" if is_read_only else "this agent has the parent's sandbox"
     removals = (builders.remove(file, (key,)) for key in keys)
     fix = builders.combine(f"Delete {listing(map(code, keys))}", *removals, still_holds=still_holds)
-    if not is_read_only or not setup.release.has("agent_allow_list"):
+    if not (is_read_only and setup.scope.offers_choices and setup.release.has("agent_allow_list")):
         return finding._replace(fix=fix)
     no_shell = builders.combine(
         "Delete it, and take the agent's shell away",

@@ -80,7 +80,7 @@ def _finding(allow: _Allow, setup: Setup) -> Finding:
     notes = [] if rule.decision_span else ["this rule has no `decision`, and the default is allow"]
     if others:
         notes.append(f"also too broad here: {listing(command(allowed.prefix) for allowed in others)}")
-    fixes = stricter_allows(rule, allow.file, setup)
+    fixes = filter(None, stricter_allows(rule, allow.file, setup))
     finding = Finding(
         _place(rule, worst),
         "error" if worst.risk.level == "error" else "warning",
@@ -90,8 +90,8 @@ def _finding(allow: _Allow, setup: Setup) -> Finding:
         tuple(notes),
         _near_miss(guard_index(load_ruleset(setup)), worst.witness),
         worst.witness,
-        fix=next(iter(fixes), None),
-        other_fixes=tuple(fixes[1:]),
+        fix=next(fixes, None),
+        other_fixes=tuple(fixes) if setup.scope.offers_choices else (),
         explains=_explained(rule, setup),
         cause=f"{_CAUSES[worst.risk.level]} {_how(setup)}",
     )

@@ -75,22 +75,16 @@ class SandboxAccess(NamedTuple):
 @derived
 def sandbox_access(setup: Setup) -> SandboxAccess:
     mode = posture(setup).sandbox
-    rules = {rule.path: rule for rule in _rules(mode, setup)}
-    if mode.value != "danger-full-access":
-        protected = (PathRule(path, "read") for rule in rules.values() for path in protected_below(rule, setup))
-        rules = {rule.path: rule for rule in protected} | rules
-        rules |= {rule.path: rule for rule in _required_denials(setup)}
-    return SandboxAccess(mode, _workspace(setup), rules, _network(mode, setup))
+    rules = {rule.path: rule for rule in path_rules(setup)}
+    protected = {path: PathRule(path, "read") for rule in rules.values() for path in protected_below(rule, setup)}
+    return SandboxAccess(mode, _workspace(setup), protected | rules, _network(mode, setup))
 
 
 @derived
 def path_rules(setup: Setup) -> list[PathRule]:
     """All that the sandbox in force is made from. `sandbox_access` keeps only one of `a` and `a/**`."""
-    return [*_rules(posture(setup).sandbox, setup), *_required_denials(setup)]
-
-
-def _required_denials(setup: Setup) -> Iterator[PathRule]:
-    return (_rule(setup.resolve(path), "deny", path, setup) for path in required_denials(setup))
+    denials = (_rule(setup.resolve(path), "deny", path, setup) for path in required_denials(setup))
+    return [*_rules(posture(setup).sandbox, setup), *denials]
 
 
 def protected_below(rule: PathRule, setup: Setup) -> list[str]:

@@ -151,6 +151,7 @@ def inherited(profiles: list[Node], *path: str) -> Node | None:
     return next(filter(None, (profile.get(*path) for profile in profiles)), None)
 
 
+@derived
 def profile_selector(setup: Setup) -> Node | None:
     """The `default_permissions` that is asked for, unless a higher layer's `sandbox_mode` beats it."""
     winner = selected_sandbox(setup)
@@ -158,6 +159,7 @@ def profile_selector(setup: Setup) -> Node | None:
     return winner.node if winner and winner.node in selectors else None
 
 
+@derived
 def selected_profiles(setup: Setup) -> list[Node]:
     """The written permission profiles that are asked for, each before the one that it extends."""
     selector = profile_selector(setup)
