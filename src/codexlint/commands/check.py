@@ -186,7 +186,8 @@ def _write(
     path: str, text: str, *, paths: Sequence[str], targets: Sequence[Target], host: Host, disk: Disk, result: Result
 ) -> None:
     """No link is followed that a checked tree, or the repository around the working folder, holds."""
-    from codexlint.fixes.writing import Trees, write_report
+    from codexlint.fixes.links import Trees
+    from codexlint.fixes.writing import write_report
 
     files_named = disk.looked_at - set(result.baselines)
     starts = (target.invocations[0] for target in targets)

@@ -21,7 +21,8 @@ from codexlint.engine.checking import run_checks
 from codexlint.engine.host import Host
 from codexlint.engine.loading import invocation_at, load_invocation
 from codexlint.errors import CannotRunError
-from codexlint.fixes.writing import Trees, create_file, replace_file
+from codexlint.fixes.links import Trees
+from codexlint.fixes.writing import create_file, replace_file
 from codexlint.redaction import redact_source, watch, watch_script
 from codexlint.report.layout import line
 from codexlint.report.terminal import show, show_text

@@ -9,7 +9,8 @@ from codexlint.analysis.pins import format_lock, lock_path, script_hash
 from codexlint.codex.setup import Setup
 from codexlint.commands.common import add_setup_arguments, setup_at_path
 from codexlint.engine.changes import open_lock, snapshots_to_pin
-from codexlint.fixes.writing import Trees, replace_file
+from codexlint.fixes.links import Trees
+from codexlint.fixes.writing import replace_file
 from codexlint.report.layout import Line, line
 from codexlint.report.terminal import show
 from codexlint.wording import counted, written

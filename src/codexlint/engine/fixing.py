@@ -14,9 +14,9 @@ from codexlint.engine.targets import MAX_PROFILES, Target
 from codexlint.finding import Finding
 from codexlint.fixes.applying import Change, apply, with_changes
 from codexlint.fixes.dry_run import Tree
+from codexlint.fixes.links import Trees
 from codexlint.fixes.model import Fix
 from codexlint.fixes.verification import verify_together
-from codexlint.fixes.writing import Trees
 
 MAX_ROUNDS = 25
 _LARGE_FILE = 150_000  # characters; a round counts once more for each so many in the files that it changes

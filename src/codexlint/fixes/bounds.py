@@ -8,6 +8,7 @@ from codexlint.codex.agents import roster
 from codexlint.codex.disk import is_within
 from codexlint.codex.setup import Setup, derived
 from codexlint.finding import Finding
+from codexlint.fixes.links import Trees
 from codexlint.fixes.model import Fix
 from codexlint.syntax.tree import KeyPath
 
@@ -50,11 +51,7 @@ def _may_edit(path: str, setup: Setup) -> bool:
 
 
 def _is_behind_link(path: str, setup: Setup) -> bool:
-    if setup.disk.real(path) == path:
-        return False
-    from codexlint.fixes.writing import Trees
-
-    return Trees.of(setup).link_on(path) is not None
+    return setup.disk.real(path) != path and Trees.of(setup).link_on(path) is not None
 
 
 def _is_garbled(path: str, setup: Setup) -> bool:

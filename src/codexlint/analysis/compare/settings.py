@@ -22,6 +22,7 @@ def setting_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     yield from changes_between(*with_feature_defaults(before.settings, after.settings, before, after))
     if not after.has_home:
         yield from _undoing_defaults(before, after)
+        yield from _disabled_plugins(before, after)
         yield from _users_profiles(before, after)
 
 
@@ -31,6 +32,9 @@ def _undoing_defaults(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         if key not in before.settings and (new := after.settings.get(key)) and new.value == value:
             message = f"{code(name)} is {shown(key, value)}, in place of any stricter value that a user has set"
             yield Change("looser", message, new.place, kind=name)
+
+
+def _disabled_plugins(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     for key, new in after.settings.items():
         is_off = key[0] == "plugins" and key[2:] == ("enabled",) and new.value is False
         if is_off and key not in before.settings:
