@@ -192,6 +192,13 @@ def test_it_writes_at_the_path(world, files):
     assert world.path(".codex/rules/codexlint.rules").is_file()
 
 
+def test_the_help_names_no_path_of_this_machine_outside_a_repository(world):
+    copy = world.home.parent / "backup" / "dot_codex"
+    world.write({"~/backup/dot_codex/config.toml": ""})
+    [finding] = world.findings(copy, only=CHECK)
+    assert finding["help"].startswith("`codexlint harden dot_codex --as home --write` in the folder that holds")
+
+
 def test_hardening_a_clean_home_leaves_it_clean(world):
     world.write({RULES: rule("allow", "git", "reset", "--soft")})
     world.run("harden", "--write")

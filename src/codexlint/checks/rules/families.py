@@ -18,7 +18,7 @@ from codexlint.finding import Finding, Severity
 from codexlint.fixes import rules_editor
 from codexlint.registry import check
 from codexlint.syntax.source import Span
-from codexlint.wording import command, counted, listing
+from codexlint.wording import code, command, counted, listing
 
 _EXAMPLES = 2
 _OTHER_SPELLINGS = "these rules stop one spelling of a destructive command, and miss others"
@@ -41,7 +41,7 @@ def uncovered_family(setup: Setup) -> Iterator[Finding]:
         own = _own_attempts(found.family, attempts, setup)
         if own and (gaps := _answerable(found.gaps, own, setup)):
             missed[found.family.id] = _missed(found.family, gaps, own, setup)
-    yield from (_with_advice(finding, missed, setup) for finding in missed.values())
+    yield from _with_advice(missed, setup)
     if home is None:
         return
     covered = with_bypasses(covered, ruleset, setup.release)
@@ -121,24 +121,23 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
     )
 
 
-def _with_advice(finding: Finding, missed: dict[str, Finding], setup: Setup) -> Finding:
+def _with_advice(missed: dict[str, Finding], setup: Setup) -> Iterator[Finding]:
     """Text shows one help for a cause, so that help has to close every family that shares it."""
-    layer = setup.layer_of(finding.span.path)
-    alike = (family for family, other in missed.items() if other.cause == finding.cause)
-    families = [family for family in alike if _is_hardened_with(setup.layer_of(missed[family].span.path), layer, setup)]
-    if finding.help and len(families) == 1:
-        return finding
-    options = f"--family {','.join(families)} --write"
-    return finding._replace(help=f"run {_harden(finding.span.path, setup, options)}")
+    alike: dict[tuple[str, str | None], dict[str, Finding]] = {}
+    for family, finding in missed.items():
+        layer = _named_layer(finding.span.path, setup)
+        alike.setdefault((finding.cause, layer.folder if layer else None), {})[family] = finding
+    for findings in alike.values():
+        options = f"--family {','.join(findings)} --write"
+        for finding in findings.values():
+            has_own = finding.help and len(findings) == 1
+            yield finding if has_own else finding._replace(help=f"run {_harden(finding.span.path, setup, options)}")
 
 
-def _is_hardened_with(layer: Layer | None, other: Layer | None, setup: Setup) -> bool:
-    return layer is other or (_is_default_place(layer, setup) and _is_default_place(other, setup))
-
-
-def _is_default_place(layer: Layer | None, setup: Setup) -> bool:
-    """Whether `harden` writes a layer's rules without being given a path."""
-    return layer is None or (setup.is_live and layer.kind != "project")
+def _named_layer(path: str, setup: Setup) -> Layer | None:
+    """A file's layer, unless `harden` writes its rules without being given a path."""
+    layer = setup.layer_of(path)
+    return layer if layer and (layer.kind == "project" or not setup.is_live) else None
 
 
 def _closing_rules(family: Family, attempt: Rule, setup: Setup) -> list[NewRule]:
@@ -153,14 +152,17 @@ def _closing_rules_of(ruleset: Ruleset, family_id: str, home: str | None) -> lis
 
 
 def _harden(path: str, setup: Setup, options: str = "--write") -> str:
-    """The command that writes rules beside a file, with no path of this machine where one in the tree will do."""
-    layer = setup.layer_of(path)
-    if layer is None or _is_default_place(layer, setup):
+    """The command that writes rules beside a file. It names no path of this machine."""
+    layer = _named_layer(path, setup)
+    if layer is None:
         return f"`codexlint harden {options}`"
-    here = setup.invocation.cwd if setup.invocation.is_here else None
-    base = here or setup.disk.repository(layer.folder)
-    folder = shlex.quote(os.path.relpath(layer.folder, base).replace(os.sep, "/") if base else layer.folder)
-    where = " in the repository's root" if base and not here else ""
+    if setup.invocation.is_here and setup.invocation.cwd:
+        base, where = setup.invocation.cwd, ""
+    elif repository := setup.disk.repository(layer.folder):
+        base, where = repository, " in the repository's root"
+    else:
+        base, where = os.path.dirname(layer.folder), f" in the folder that holds {code(os.path.basename(layer.folder))}"
+    folder = shlex.quote(os.path.relpath(layer.folder, base).replace(os.sep, "/"))
     return f"`codexlint harden {folder} {'--as home ' * (layer.kind == 'home')}{options}`{where}"
 
 
