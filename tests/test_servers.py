@@ -259,3 +259,24 @@ def test_a_providers_address(world, url, expected):
 def test_filters_that_cannot_match(world, settings, expected):
     world.write({CONFIG: settings})
     assert [text for *_, text in world.summary(only="unmatchable-filter")] == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "places"),
+    [
+        ('inherit = "none"', ['"none"']),
+        ('inherit = "none"\nset = { PATH = "/bin" }', []),
+        ('inherit = "core"', []),
+        ('exclude = ["*pat*", "*_PAT"]', ['"*pat*"']),
+        ('exclude = ["*PAT*"]\nset = { PATH = "/bin" }', []),
+        ('include_only = ["HOME"]\nset = { PATH = "/bin" }', ["include_only"]),
+        ('include_only = ["HOME", "P*"]', []),
+        ("include_only = []", []),
+        ('filters = { HOME = "include" }', ["HOME"]),
+        ('filters = { PATH = "exclude" }', ["PATH"]),
+    ],
+)
+def test_a_policy_that_removes_path(world, settings, places):
+    world.write({CONFIG: f"[shell_environment_policy]\n{settings}\n"})
+    found = world.summary("--platform", "linux", "--select", "path-not-passed,unmatchable-filter")
+    assert [(check, text) for check, *_, text in found] == [("path-not-passed", place) for place in places]

@@ -199,3 +199,22 @@ def test_which_of_the_composers_actions_shadow_the_editor(codex, action, monkeyp
     tree = codex.tree({"home/config.toml": f'tui.keymap.composer.{action} = "ctrl-j"'})
     checks = {finding["check"] for finding in ask(tree, codex.version, monkeypatch, "check")["findings"]}
     assert ("key-binding-clash" in checks) == bool(codex.interactive_error(tree))
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        *({"inherit": inherit} for inherit in ("core", "none")),
+        *({"exclude": [pattern]} for pattern in ("*pat*", "*_PAT")),
+        {"exclude": ["PATH"], "set": {"PATH": "/bin"}},
+        {"include_only": ["HOME"], "set": {"PATH": "/bin"}},
+        {"filters": {"HOME": "include", "P*": "include"}},
+    ],
+    ids=str,
+)
+def test_which_policies_leave_commands_without_path(codex, policy, monkeypatch):
+    given = {"HOME": "{ROOT}/user", **policy.get("set", {})}  # or the shell would read the real user's start-up files
+    tree = codex.tree({"home/config.toml": tomlkit.dumps({"shell_environment_policy": policy | {"set": given}})})
+    checks = {finding["check"] for finding in ask(tree, codex.version, monkeypatch, "check")["findings"]}
+    turn = codex.turn(tree, [("exec_command", {"cmd": "ls -d /"})], model="mock-model")
+    assert ("path-not-passed" in checks) == ("ls: command not found" in turn.outputs[0])

@@ -1,15 +1,18 @@
-"""Lists of tools and of variables with entries that can never match."""
+"""Lists of tools and of variables with entries that can never match, or that remove too much."""
 
 import re
 from collections.abc import Iterator
 
-from codexlint.checks.support.editing import replacement
-from codexlint.checks.support.findings import related
+from codexlint.checks.support.editing import layer_with, replacement
+from codexlint.checks.support.findings import related, unless_home_supplies
 from codexlint.codex.config.schema import choice
 from codexlint.codex.config.servers import Server, enabled_servers
 from codexlint.codex.config.variables import DEFAULT_EXCLUDES, inherited_names, matches_filter
+from codexlint.codex.platform import Platform
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding
+from codexlint.fixes import builders
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.syntax.tree import Node
@@ -25,6 +28,36 @@ def unmatchable_filter(setup: Setup) -> Iterator[Finding]:
         yield from _tool_lists(server, setup)
     if policy := setup.config.get("shell_environment_policy"):
         yield from _variable_filters(policy, setup)
+
+
+@check("path-not-passed", "warning", has_fix=True)
+def path_not_passed(setup: Setup) -> Iterator[Finding]:
+    policy = setup.config.get("shell_environment_policy")
+    if policy is None or setup.release.platform is Platform.WINDOWS or not setup.is_intact:
+        return
+    includes, excludes = _patterns(policy, "include_only", "include"), _patterns(policy, "exclude", "exclude")
+    given = policy.get("set", "PATH")
+    if includes and not any(matches_filter(pattern, "PATH") for pattern in includes):
+        listed = policy.get("include_only")
+        place = listed.place if listed and listed.array else next(iter(includes.values()))
+        finding = _without_path(place, "the variables to include lack `PATH`", "add `PATH` to them")
+        yield finding._replace(fix=_include_path(listed, setup), explains=(given.place,) if given else ())
+    if given:
+        return
+    if (inherit := policy.get("inherit")) and choice(inherit) == "none":
+        finding = _without_path(inherit.span, "`PATH` is neither inherited nor set", 'use "core", or set `PATH`')
+        yield unless_home_supplies(finding, setup)
+    for span in (span for pattern, span in excludes.items() if matches_filter(pattern, "PATH")):
+        yield _without_path(span, "this exclusion removes `PATH`", "narrow it, or set `PATH`")
+
+
+def _without_path(span: Span, problem: str, advice: str) -> Finding:
+    return Finding(span, "warning", "dropped", f"{problem}, so commands may not find even `ls`", advice)
+
+
+def _include_path(listed: Node | None, setup: Setup) -> Fix | None:
+    layer = layer_with(listed, setup) if listed and listed.array else None
+    return layer and builders.append(layer, ("shell_environment_policy", "include_only"), "PATH")
 
 
 def _tool_lists(server: Server, setup: Setup) -> Iterator[Finding]:
