@@ -65,6 +65,7 @@ def test_all_that_codex_calls_over_broad_is_an_error(world, prefix):
         ("git checkout", "warning", "git checkout ."),
         ("find", "warning", "find /home -delete"),
         ("diskpart", "warning", "diskpart /s example"),
+        ("icacls", "warning", r"icacls C:\Users /grant Everyone:F /T"),
         ("sed -n", "warning", "sed -n -i d /etc/hosts"),
         ("rm -rf node_modules", "warning", "rm -rf node_modules /home/any-file"),
         ("docker run --rm -v /:/host alpine", "error", "docker run --rm -v /:/host alpine ./any-script"),
@@ -241,6 +242,11 @@ def test_options_alone_raise_no_alarm(world, pattern):
 @pytest.mark.parametrize(("platform", "program"), [("macos", "arch"), ("windows", "start"), ("windows", "ri")])
 def test_names_that_are_risky_on_one_platform(world, platform, program):
     assert [severity for severity, _ in found(world, rule("allow", program), "--platform", platform)] == ["error"]
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("windows", [("warning", "format Q:")]), ("linux", [])])
+def test_format_erases_a_disk_only_on_windows(world, platform, expected):
+    assert found(world, rule("allow", "format"), "--platform", platform) == expected
 
 
 @pytest.mark.parametrize(
