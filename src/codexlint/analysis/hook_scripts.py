@@ -28,8 +28,9 @@ _SERVES_OTHERS = (
     r"|redirect_stdout|sys\.stdout *="
 )
 _EXIT_1 = r"exit\W{1,2}1\b"
+_EXIT_2 = r"(?i:exit)\W{1,2}2\b"
 _SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
-_WRITES_STDERR = r"(?i)>&2|stderr|logging|console\.(?:error|warn)"
+_WRITES_STDERR = r"(?i)>& ?2|/fd/2|stderr|logging|console\.(?:error|warn|trace)|set -\w*[xv]"
 _EDIT_FIELD = r"file_path|\b(?:new|old)_string\b"
 _NEEDS_VARIABLE = rf"""\$({PROJECT_FOLDER})"?/|\$\{{({PROJECT_FOLDER})\}}"?/|environ\[["']({PROJECT_FOLDER})["']\]"""
 _HAS_FALLBACK = rf"""{PROJECT_FOLDER}(?::?[-=+]|["']\)|["'](?:,| in))|-[nzd] +"?\$\{{?{PROJECT_FOLDER}|KeyError"""
@@ -89,6 +90,8 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
     if duty.is_heard and re.search(_PRINTS, code):
         explained = {one.kind for one in found}
         found += _rejected_output(text, code, script, duty.event) if explained.isdisjoint(("ask", "allow")) else ()
+    if duty.is_heard and duty.event == "PreToolUse" and not found and _exits_silently(text, code, script):
+        found += _uses("no reason", _EXIT_2, script, lines)
     if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
         found += _uses("edit field", _EDIT_FIELD, script, lines)
     if script and ("_PROJECT_" in code or "_WORKSPACE_" in code) and not re.search(_HAS_FALLBACK, code):
@@ -138,6 +141,14 @@ def _rejected_output(text: str, code: str, script: str | None, event: str) -> It
         elif is_known and is_for_event and not one.exit_code and (reason := rejection(event, one.text)):
             kind: Kind = "allow" if read_output(0, one.text, "").verdict == "bare allow" else "malformed"
             yield Mismatch(kind if event == "PreToolUse" else "rejected", script, one.line, reason)
+
+
+def _exits_silently(text: str, code: str, script: str | None) -> bool:
+    if not re.search(_EXIT_2, code) or re.search(_WRITES_STDERR, code):
+        return False
+    from codexlint.analysis.silent_exit import exits_2_silently
+
+    return exits_2_silently(text, script)
 
 
 def _needs_file_path(code: str, duty: _Duty) -> bool:

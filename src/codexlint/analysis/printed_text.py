@@ -5,8 +5,8 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import islice, pairwise
-from typing import NamedTuple
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from codexlint.codex.hooks.output import json_object
 from codexlint.syntax.shell import MAX_SCRIPT_LENGTH, Statement, Word, unredirected_statements
@@ -16,7 +16,9 @@ UNKNOWN = "\ufffd"
 
 _EXIT = r"(?:sys\.)?exit[ (](\d{1,3})\)?$"
 _EXPANSION = r"\$(?:\w+|\{[^{}]*\}|\([^()]*\))"
-_STRINGIFIES = r"(?m)^[ \t]*(?:console\.log|process\.stdout\.write)\(\s*JSON\.stringify\(\s*(?=\{)"
+_STRINGIFIES = r"(?:console\.log|process\.stdout\.write)\(\s*JSON\.stringify\(\s*"
+_OPENS_OBJECT = rf"(?m)^[ \t]*(?:{_STRINGIFIES}|(?:const|let|var) +(?P<name>\w+) *= *)(?=\{{)"
+_PRINTS_VARIABLE = rf"\s*+;?\s*+{_STRINGIFIES}(?P<name>\w+)(?=\s*[,)])"
 _JAVASCRIPT_EXIT = r"\s*\)[^\n]{0,12}?\)\s*;?\s*(?:return +)?(?:process\.)?exit\((\d{1,3})\)"
 _LITERAL_TOKEN = r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|[\w$]+|\S)"""
 _LONGEST_LITERAL = 200  # tokens
@@ -30,14 +32,21 @@ class Printed(NamedTuple):
 
 def printed_texts(text: str, path: str | None) -> list[Printed]:
     """`path` is None for a command line."""
+    language = language_of(text, path)
+    if language == "python":
+        return sorted(_in_python(text), key=lambda one: one.line)
+    return list(_in_shell(text) if language == "shell" else _in_javascript(text)) if language else []
+
+
+def language_of(text: str, path: str | None) -> Literal["shell", "javascript", "python"] | None:
+    """None for a script that is not read."""
     if len(text) > MAX_SCRIPT_LENGTH:
-        return []
+        return None
     if path is None or path.endswith(".sh") or re.match(r"#!.*\b(?:ba|z|da)?sh\b", text):
-        return list(_in_shell(text))
+        return "shell"
     if re.search(r"\.[cm]?[jt]s$", path) or re.match(r"#!.*\b(?:node|bun)\b", text):
-        return list(_in_javascript(text))
-    is_python = path.endswith(".py") or re.match(r"#!.*python", text)
-    return sorted(_in_python(text), key=lambda one: one.line) if is_python else []
+        return "javascript"
+    return "python" if path.endswith(".py") or re.match(r"#!.*python", text) else None
 
 
 def _exit_code(statement: str) -> int:
@@ -74,11 +83,17 @@ def _value(word: Word) -> str:
 
 
 def _in_javascript(script: str) -> Iterator[Printed]:
-    for call in re.finditer(_STRINGIFIES, script):
-        if found := _object_literal(script, call.end()):
-            text, end = found
-            exits = re.compile(_JAVASCRIPT_EXIT).match(script, end)
-            yield Printed(text, script.count("\n", 0, call.start()) + 1, int(exits[1]) if exits else 0)
+    for start in re.finditer(_OPENS_OBJECT, script):
+        if (found := _object_literal(script, start.end())) is None:
+            continue
+        text, end = found
+        if start["name"]:
+            printing = re.compile(_PRINTS_VARIABLE).match(script, end)
+            if printing is None or printing["name"] != start["name"]:
+                continue
+            end = printing.end()
+        exits = re.compile(_JAVASCRIPT_EXIT).match(script, end)
+        yield Printed(text, script.count("\n", 0, start.start()) + 1, int(exits[1]) if exits else 0)
 
 
 def _object_literal(text: str, start: int) -> tuple[str, int] | None:
@@ -108,27 +123,37 @@ def _in_python(script: str) -> Iterator[Printed]:
             tree = ast.parse(script)
         blocks = (getattr(node, name, None) for node in ast.walk(tree) for name in ("body", "orelse"))
         for block in (block for block in blocks if isinstance(block, list)):
-            for statement, following in pairwise([*block, ast.Pass()]):
-                if text := _printed_by(statement):
+            for previous, statement, following in zip(
+                [ast.Pass(), *block], block, [*block[1:], ast.Pass()], strict=False
+            ):
+                if text := _printed_by(statement, previous):
                     is_call = isinstance(following, ast.Expr)
                     yield Printed(text, statement.lineno, _exit_code(ast.unparse(following)) if is_call else 0)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
 
 
-def _printed_by(statement: ast.stmt) -> str | None:
+def _printed_by(statement: ast.stmt, previous: ast.stmt) -> str | None:
     match statement:
-        case ast.Expr(ast.Call(function, [ast.Dict() as answer, file])) if ast.unparse(function) == "json.dump":
-            return json.dumps(_plain(answer), ensure_ascii=False) if ast.unparse(file) == "sys.stdout" else None
+        case ast.Expr(ast.Call(function, [answer, file])) if ast.unparse(function) == "json.dump":
+            return _as_json(answer, previous) if ast.unparse(file) == "sys.stdout" else None
         case ast.Expr(ast.Call(ast.Name("print"), [argument], [])):
             match argument:
-                case ast.Call(ast.Attribute(ast.Name("json"), "dumps"), [ast.Dict() as answer]):
-                    return json.dumps(_plain(answer), ensure_ascii=False)
+                case ast.Call(ast.Attribute(ast.Name("json"), "dumps"), [answer]):
+                    return _as_json(answer, previous)
                 case ast.JoinedStr(parts):
                     return "".join(str(_plain(part)) for part in parts)
                 case ast.Constant(str(text)):
                     return text
     return None
+
+
+def _as_json(answer: ast.expr | None, previous: ast.stmt) -> str | None:
+    """A variable counts only right after its assignment, when nothing can have changed it."""
+    match previous:
+        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+            answer = value if isinstance(answer, ast.Name) and answer.id == name else answer
+    return json.dumps(_plain(answer), ensure_ascii=False) if isinstance(answer, ast.Dict) else None
 
 
 def _plain(node: ast.expr | None) -> object:

@@ -31,8 +31,8 @@ _MISMATCHES: dict[Kind, tuple[str, str]] = {
         "exit 2, with the reason on stderr",
     ),
     "no reason": (
-        "prints its reason on stdout, and exit 2 denies only with one on stderr, so the call {fate}",
-        "print the reason on stderr",
+        "exits 2 with no reason on stderr, which Codex counts as a failure, so the call {fate}",
+        "print the reason on stderr, not on stdout",
     ),
     "rejected": (
         "prints an answer that Codex rejects, so the hook counts as failed: {reason}",
