@@ -13,7 +13,7 @@ _REAL_ENVIRONMENT = dict(os.environ)
 def tools():
     folder = os.environ.get("TOOLS_DIR")
     if not folder:
-        pytest.skip("set TOOLS_DIR to a folder with links to nvim, actionlint, shellcheck, pre-commit, Sarif.Multitool")
+        pytest.skip("set TOOLS_DIR to a folder with links to the programs that .ci/run installs")
     return Path(folder)
 
 

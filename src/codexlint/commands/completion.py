@@ -9,6 +9,13 @@ from codexlint.checks import all_checks
 from codexlint.commands import COMMANDS, check
 from codexlint.report.terminal import show_text
 
+# shtab has either subcommands or paths in the first place, so the shell's own completion is left to offer the paths.
+_OFFER_PATHS = {
+    "bash": ("complete -o ", "complete -o default -o "),
+    "zsh": (": :_shtab_codexlint_commands'", ": :{_shtab_codexlint_commands; _files}'"),
+    "fish": ("codexlint -f\n", "codexlint -f -n 'not _shtab_codexlint_using'\n"),
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
@@ -26,6 +33,6 @@ def run(arguments: argparse.Namespace) -> int:
                 action.complete = shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
             elif action.metavar == "ID":
                 action.choices = sorted(all_checks())
-    # shtab has either subcommands or paths in the first place, so bash's own completion is left to offer the paths.
-    show_text(shtab.complete(parser, arguments.shell).replace("complete -o ", "complete -o default -o "))
+    script = shtab.complete(parser, arguments.shell)
+    show_text(script.replace(*_OFFER_PATHS[arguments.shell]) if arguments.shell in _OFFER_PATHS else script)
     return 0
