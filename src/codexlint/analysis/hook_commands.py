@@ -12,6 +12,7 @@ from codexlint.codex.paths import is_absolute_on
 from codexlint.codex.platform import Platform, program_files
 from codexlint.codex.plugins.installed import ROOT_VARIABLES
 from codexlint.codex.setup import Setup, derived
+from codexlint.syntax.placeholders import is_home
 from codexlint.syntax.shell import Command, Part, Script, Word, read_script
 
 _POSIX_FOLDERS = ("/bin/", "/usr/", "/opt/", "/home/", "/Users/")
@@ -116,7 +117,7 @@ class _Resolver:
             is_open = not self._is_windows and has_open_quote(text)
             return [CommandProblem("syntax", text, ending="denial")] if is_open else []
         self._assigned |= script.assigned
-        commands = [command for command in script.commands if command.words]
+        commands = [command.with_constants() for command in script.commands if command.words]
         if commands and (rest := _after_leading_cd(text, commands[0])):
             return self._command(commands[0], depth) or self._read(rest, depth + 1)
         last_certain = next((command for command in reversed(commands) if command.is_certain), None)
@@ -178,9 +179,20 @@ class _Resolver:
             self._found.scripts.append(path)
             if is_borrowed:
                 self._found.borrowed.append(path)
+        elif copy := self._in_this_copy(expanded):
+            self._found.scripts.append(copy)
         if path and not is_borrowed and (problem := self._file_problem(path, word, launch)):
             return problem
         return CommandProblem("relative", word.written) if is_relative else None
+
+    def _in_this_copy(self, path: str) -> str | None:
+        """For a path on the author's machine, the same file in the `.codex` that is being checked."""
+        layer, (_, found, inner) = self._hook.source.layer, path.replace("\\", "/").rpartition("/.codex/")
+        if not found or layer is None or self._setup.is_live or self._setup.can_look_up(path):
+            return None
+        is_in_a_home = is_home(path[: -len(found + inner)])
+        own = os.path.normpath(os.path.join(layer.folder, inner))
+        return own if is_in_a_home == (layer.kind == "home") and self._setup.disk.is_file(own) else None
 
     def _file_problem(self, path: str, word: Word, launch: Launch) -> CommandProblem | None:
         disk = self._setup.disk

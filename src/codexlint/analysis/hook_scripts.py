@@ -22,6 +22,7 @@ _PRINTS = r"\b(?:echo|printf?|cat|jq|stringify|stdout)\b"
 _OPENS_JSON = r"""\s*(?:\{|\[\s*(?:$|["{]))"""
 _DECIDING_FIELD = r'"(?:continue|suppressOutput|hookSpecificOutput|hookEventName|decision|permissionDecision)"'
 _IS_DENIAL = r'(?i)permissionDecision|"decision": *"deny"'
+_IS_ALLOW = r'"decision": *"allow"'
 # It picks its answer by event, tool, argument or terminal, or changes its own stdout.
 _SERVES_OTHERS = (
     r"(?i)hook_event_name|cursor_|copilot_|gemini_|\$\{?[1#]|argv|argparse|-t [01]\b|isatty"
@@ -139,7 +140,8 @@ def _rejected_output(text: str, code: str, script: str | None, event: str) -> It
         if one.exit_code == 2 and event == "PreToolUse" and not re.search(_WRITES_STDERR, code):
             yield Mismatch("no reason", script, one.line)
         elif is_known and is_for_event and not one.exit_code and (reason := rejection(event, one.text)):
-            kind: Kind = "allow" if read_output(0, one.text, "").verdict == "bare allow" else "malformed"
+            is_allow = read_output(0, one.text, "").verdict == "bare allow" or re.search(_IS_ALLOW, one.text)
+            kind: Kind = "allow" if is_allow else "malformed"
             yield Mismatch(kind if event == "PreToolUse" else "rejected", script, one.line, reason)
 
 

@@ -3,6 +3,8 @@
 import os
 import re
 
+TEMPLATES = ".chezmoitemplates"
+"""The folder whose files are templates whatever they are called."""
 _ATTRIBUTES = r"(?:(?:create|external|exact|private|readonly|empty|executable)_)*"
 _GENERATED = r"(?:modify_|symlink_|(?:create_)?encrypted_).*|.*\.tmpl"
 

@@ -1,6 +1,7 @@
 """A SKILL.md: the name that Codex gives the skill, or the front matter that makes it drop the skill."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -38,7 +39,8 @@ def _parse(source: Source) -> SkillFile | ParseError:
     description = known.get("description")
     if description is None or not trim(description.text):
         place = description.line if description else source.line(1)
-        return ParseError(place, "the front matter has no `description`", advice="say when to use the skill")
+        advice = "indent the text below it" if re.search(r"[>|][+-]?\s*$", place.text) else "say when to use the skill"
+        return ParseError(place, "the front matter has no `description`", advice=advice)
     given = " ".join(known["name"].text.split()) if "name" in known else ""
     name = given or os.path.basename(os.path.dirname(source.path))
     if len(name) <= MAX_NAME:

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
+from codexlint.codex import chezmoi
 from codexlint.codex.disk import Disk, Entry, ancestors, is_within
 from codexlint.codex.instructions import NAMES
 from codexlint.codex.plugins.markers import ships_plugins
@@ -91,6 +92,10 @@ class _Walk:
     def _look_at(self, folder: str, names: set[str], checkout: _Checkout, *, was_named: bool) -> bool:
         """Record what a folder is, and tell whether it is a home."""
         is_home = holds_a_home(folder, names, self._disk, was_named=was_named)
+        if is_home and chezmoi.TEMPLATES in folder[len(checkout.top) :].split(os.sep):
+            reason, advice = "it holds chezmoi's templates", "check the files that are made from them"
+            self._disk.report_unchecked(Skipped.of(folder, reason, advice))
+            return True
         # A wrong letter case loads on some disks and is worth a finding on the others, but docs/agents.md is a page.
         lowered = set(map(str.lower, names - {".codex"}))
         has_instructions = any(name in names or (folder == checkout.top and name.lower() in lowered) for name in NAMES)

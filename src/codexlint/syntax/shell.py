@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 MAX_SCRIPT_LENGTH = 20_000
 """Longer text is not parsed: the parser's recovery from errors is far from linear."""
+_MOST_CONSTANTS = 50
+_MOST_PARTS = 20  # of a word with its variables spelt out, which could otherwise double with each assignment
 
 _PLAIN = {
     *("program", "list", "pipeline", "command", "command_name", "word", "number", "concatenation"),
@@ -62,6 +65,11 @@ class Word(NamedTuple):
 class Command(NamedTuple):
     words: tuple[Word, ...]
     is_certain: bool  # nothing decides whether it runs, changes its folder first, or catches its failure
+    constants: Mapping[str, Word] = {}  # the variables whose value the script has surely set by then
+
+    def with_constants(self) -> Command:
+        """With each of those variables spelt out."""
+        return self._replace(words=tuple(_spelt_out(word, self.constants) for word in self.words))
 
 
 class Script(NamedTuple):
@@ -98,18 +106,45 @@ def read_script(script: str) -> Script:
     root = _parse(script)
     if root is None:
         return Script((), frozenset(), is_valid=True)
-    commands, assigned, moved = [], set(), False
-    pending = [(root, True)]
+    assigned = Counter(_text(node) for node in _descendants(root) if _is_assigned_name(node))
+    constants: dict[str, Word] = {}
+    commands, moved, pending = [], False, [(root, True)]
     while pending:
         node, is_certain = pending.pop()
         if node.type == "command":
             words = _words(node)
-            commands.append(Command(words, is_certain and not moved))
-            moved = moved or (bool(words) and words[0].text in ("cd", "pushd", "source", ".", "exit", "eval"))
-        elif node.type == "variable_name" and node.parent and "expansion" not in node.parent.type:
-            assigned.add(_text(node))
+            commands.append(Command(words, is_certain and not moved, constants))
+            if words and words[0].text in ("cd", "pushd", "source", ".", "exit", "eval"):
+                moved, constants = True, constants if words[0].text == "exit" else {}
+        elif node.type == "variable_assignment" and _is_always_reached(node) and len(constants) < _MOST_CONSTANTS:
+            name, sign, *value = node.children
+            if assigned[_text(name)] == 1 and sign.type == "=" and value:
+                constants = {**constants, _text(name): _spelt_out(_word(value[0]), constants)}
         pending += [(child, is_certain and _always_runs(node, child)) for child in reversed(node.named_children)]
     return Script(tuple(commands), frozenset(assigned), not root.has_error)
+
+
+def _is_assigned_name(node: Node) -> bool:
+    return node.type == "variable_name" and node.parent is not None and "expansion" not in node.parent.type
+
+
+def _is_always_reached(node: Node) -> bool:
+    """In the script's own shell: a pipe or brackets would keep an assignment to themselves."""
+    while (parent := node.parent) and parent.type != "program":
+        if parent.type != "declaration_command" and (parent.type != "list" or node != parent.children[0]):
+            return False
+        node = parent
+    return True
+
+
+def _spelt_out(word: Word, constants: Mapping[str, Word]) -> Word:
+    parts: list[Part] = []
+    for part in word.parts:
+        value = constants.get(part.text) if part.kind == "variable" else None
+        is_split = value and not part.quoted and any(one.kind == "text" and " " in one.text for one in value.parts)
+        is_usable = value and not is_split and len(parts) + len(value.parts) <= _MOST_PARTS
+        parts += [one._replace(quoted=part.quoted) for one in value.parts] if value and is_usable else [part]
+    return word._replace(parts=tuple(parts))
 
 
 def unredirected_statements(script: str) -> Iterator[Statement]:

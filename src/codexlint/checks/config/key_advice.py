@@ -1,5 +1,6 @@
 """What to do about a key that Codex does not know: the help text, and the fix."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.spelling import Guess, nearest
 from codexlint.syntax.tree import KeyPath, Node
+from codexlint.wording import one_of
 
 _HOOK_LEVELS = {2: "event", 4: "group", 6: "handler"}  # by the length of a key's path
 _PARENTS_OWN = (*SANDBOX_KEYS, "sandbox")
@@ -90,7 +92,9 @@ def suggestion(key: Unknown, setup: Setup) -> Advice:
     if meant := next(_meant(key, setup), None):
         return meant
     if key.hook_level == "event":  # deleting it would take its hooks along
-        return "use an event that this release has, such as `PreToolUse`; `/hooks` in Codex lists them", None
+        alike = [name for name in key.mismatch.schema.keys if not set(_words(name)).isdisjoint(_words(key.name))]
+        examples = one_of(alike or ["PreToolUse"])
+        return f"use an event that this release has, such as {examples}; `/hooks` in Codex lists them", None
     advice = "delete it" if key.file.role == "hooks" else "delete it, or make it a comment"
     return advice, None if key.is_label and key.file.role == "config" else builders.remove(key.file, key.path)
 
@@ -108,8 +112,18 @@ def _meant(key: Unknown, setup: Setup) -> Iterator[Advice]:
         yield from _renaming(key, guess, setup)
     if (owner := _owner(key)) and not key.is_label and would_pass(file, path, (owner, key.name), node, setup):
         yield f"it belongs under `[{owner}]`", builders.move(file, path, (owner, key.name))
-    if guess and not guess.is_sure and all(map(key.mismatch.schema.keys[guess.word].member, node.table)):
+    if guess and not guess.is_sure and _may_mean(key, guess.word):
         yield from _renaming(key, guess, setup)
+
+
+def _may_mean(key: Unknown, name: str) -> bool:
+    if key.hook_level == "event":  # `SessionStop` looks like `SessionStart`, and is its opposite
+        return _words(key.name)[:2] == _words(name)[:2] or name.lower().startswith(key.name.lower())
+    return all(map(key.mismatch.schema.keys[name].member, key.node.table))
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Za-z][a-z]+", name)]
 
 
 def _renaming(key: Unknown, guess: Guess, setup: Setup) -> Iterator[Advice]:

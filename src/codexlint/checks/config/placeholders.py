@@ -44,7 +44,8 @@ def placeholder_path(setup: Setup) -> Iterator[Finding]:
     for value in _values(setup):
         finding = _consequence(value, setup)
         cause = value.foreign.cause if finding.severity == "warning" else ""
-        yield finding._replace(fix=_fix(value, setup), cause=cause, explains=(value.node.span,))
+        explained = () if finding.effect == "advice" and cause else (value.node.span,)  # it works for its author
+        yield finding._replace(fix=_fix(value, setup), cause=cause, explains=explained)
     for file in checked_files(setup):
         yield from _in_permissions(file, setup)
         yield from _in_trust_entries(file, setup)

@@ -120,8 +120,10 @@ def _why_no_tool(name: str) -> str | None:
     if name in _NOT_TOOLS:
         return _NOT_TOOLS[name]
     guess = nearest(name, _TOOL_NAMES)
-    is_typo = guess and (guess.is_sure or name[0].isupper())  # Codex's other tools are all in lower case
-    return f"names are exact: did you mean `{guess.word}`?" if guess and is_typo else None
+    is_foreign = name[0].isupper()  # Codex's other tools are all in lower case
+    if guess and (guess.is_sure or is_foreign):
+        return f"names are exact: did you mean `{guess.word}`?"
+    return "Codex has no such tool: use `Bash`, `apply_patch` or `mcp__SERVER__TOOL`" if is_foreign else None
 
 
 def _lost_alternatives(group: Group, matcher: str, span: Span) -> Iterator[Finding]:

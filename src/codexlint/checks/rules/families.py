@@ -6,16 +6,19 @@ from collections.abc import Iterator
 
 from codexlint.analysis.families import Bypass, Coverage, Family, Spelling, with_bypasses, written_coverage
 from codexlint.analysis.hardening import NewRule, closing_rules, format_rules
+from codexlint.analysis.programs import has_subcommands, takes_a_command
 from codexlint.checks.support.findings import anchor
 from codexlint.codex.config.layers import Layer
 from codexlint.codex.config.posture import posture
 from codexlint.codex.disk import is_within
-from codexlint.codex.rules.notation import starlark_pattern
+from codexlint.codex.hooks.sources import hook_sources
+from codexlint.codex.rules.notation import sample, starlark_pattern
 from codexlint.codex.rules.rule import Rule
 from codexlint.codex.rules.ruleset import Ruleset, guards_in, load_ruleset, own_files, per_ruleset
 from codexlint.codex.setup import Setup
 from codexlint.finding import Finding, Severity
 from codexlint.fixes import rules_editor
+from codexlint.fixes.model import Fix
 from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.wording import code, command, counted, listing
@@ -71,8 +74,14 @@ def _own_attempts(family: Family, attempts: dict[str, _Attempts], setup: Setup) 
     return {
         rule: stopped
         for rule, stopped in attempts[family.id].items()
-        if rule not in inherited and setup.in_scope(rule.call.path)
+        if rule not in inherited and setup.in_scope(rule.call.path) and not _is_about_a_tool(rule, stopped[0])
     }
+
+
+def _is_about_a_tool(rule: Rule, stopped: Spelling) -> bool:
+    """A rule for all of `npm` or `npx` says which tools to use, and is no attempt at one thing that they can do."""
+    program, needed = stopped.argv[0], stopped.suggested.pattern
+    return len(rule.pattern) == 1 < len(needed) and (has_subcommands(program) or takes_a_command([program]))
 
 
 def _answerable(gaps: list[Spelling], attempts: _Attempts, setup: Setup) -> list[Spelling]:
@@ -106,8 +115,6 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
     but = f"an allow lets {command(gap.argv)} run" if gap.rules else f"no rule stops {command(gap.argv)}"
     others = [other for other in slips or gaps if other is not gap]
     closing = _closing_rules(family, rule, setup)
-    title = f"Add {counted(len(closing), 'rule')} for {family.title}"
-    is_fixable = closing and rule.statement is not None
     return Finding(
         rule.pattern_span,
         severity,
@@ -116,9 +123,21 @@ def _missed(family: Family, gaps: list[Spelling], attempts: _Attempts, setup: Se
         _rule_to_add(closing[0]) if len(closing) == 1 else "",
         _also_open(others),
         witness=gap.argv,
-        fix=rules_editor.add_rules(rule.call.source, format_rules(closing), title) if is_fixable else None,
+        fix=_adding(closing, rule, family, setup),
         cause=_OTHER_SPELLINGS if slips else _OTHER_COMMANDS,
     )
+
+
+def _adding(closing: list[NewRule], attempt: Rule, family: Family, setup: Setup) -> Fix | None:
+    if not closing or attempt.statement is None:
+        return None
+    title = f"Add {counted(len(closing), 'rule')} for {family.title}"
+    fix = rules_editor.add_rules(attempt.call.source, format_rules(closing), title)
+    asking = [new.suggested.pattern for new in closing if new.suggested.decision == "prompt"]
+    if fix and asking and not posture(setup).asks("rules"):
+        broadest = command(sample(min(asking, key=len)))
+        return fix._replace(still_holds=f"with approvals off, Codex then refuses every {broadest}")
+    return fix
 
 
 def _with_advice(missed: dict[str, Finding], setup: Setup) -> Iterator[Finding]:
@@ -187,15 +206,19 @@ def _untried(untried: list[Coverage], place: Span, setup: Setup, is_all: bool) -
     if _is_exposed(setup):
         severity = "error" if is_all else "warning"
     defence = _last_defence(setup) or "with no sandbox, they run unasked"
+    notes = [] if is_all else ["; ".join(found.family.title for found in untried)]
     bypass = next((found.bypass for found in untried if found.bypass), None)
     if bypass and not _is_exposed(setup):
         which = "them" if all(found.bypass for found in untried) else "some"
         defence = f"the allow for {command(bypass.prefix)} lets {which} run unasked"
-    message = f"no rule covers {counted(len(untried), 'kind')} of destructive command: {defence}"
-    titles = () if is_all else ("; ".join(found.family.title for found in untried),)
+        notes.append(f"that allow lets through {command(bypass.witness)}")
+    message = f"no rule covers {counted(len(untried), 'kind')} of destructive command"
+    message += f": {defence}" if setup.is_intact or bypass or _is_exposed(setup) else ""
     home = setup.layer("home")
     advice = f"{_harden(home.path if home else place.path, setup)} adds rules for them"
-    return Finding(place, severity, "risk", message, advice, titles, witness=None if severity == "note" else gap.argv)
+    return Finding(
+        place, severity, "risk", message, advice, tuple(notes), witness=None if severity == "note" else gap.argv
+    )
 
 
 def _bypassed(bypass: Bypass, undone: list[Family]) -> Finding:
@@ -208,12 +231,18 @@ def _last_defence(setup: Setup) -> str | None:
     """What stands in the way of a command that no rule stops."""
     current = posture(setup)
     if current.is_sandboxed:
-        return "only the sandbox limits them"
+        return "only the sandbox and a hook limit them" if _has_guard(setup) else "only the sandbox limits them"
     if current.approval.value == "untrusted":
         return "only the approval policy stands in their way"
+    return "only a hook stands in their way" if _has_guard(setup) else None
+
+
+def _has_guard(setup: Setup) -> bool:
+    if not hook_sources(setup):
+        return False
     from codexlint.analysis.guards import has_working_guard
 
-    return "only a hook stands in their way" if has_working_guard(setup) else None
+    return has_working_guard(setup)
 
 
 def _is_exposed(setup: Setup) -> bool:

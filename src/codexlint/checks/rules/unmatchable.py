@@ -26,7 +26,7 @@ from codexlint.registry import check
 from codexlint.syntax.source import Span
 from codexlint.wording import code, listing, written
 
-_SUSPECT = re.compile(r"[ *|~$^&<>{]")
+_SUSPECT = re.compile(r"[ *|~$^&<>{=]")
 _PLAIN_WORDS = r"[\w./:=@+-]+(?: +[\w./:=@+*~-]+)+"
 _OPERATOR = r"\|\|?|&&?|[12&]?>>?(&[12]|/dev/null)?|<"
 _JOINED = "these rules have several words in one token, and a command's words are matched one by one"
@@ -58,7 +58,8 @@ class _Position:
             return self._joined(token)
         if self.index > 0 and re.match(HOME_PREFIX, token):
             return self._home(token)
-        return self._operator(token) or self._regex(token) or self._glob(token) or self._expansion(token)
+        kinds = (self._operator, self._regex, self._glob, self._without_value, self._expansion)
+        return next(filter(None, (kind(token) for kind in kinds)), None)
 
     @cached_property
     def _is_subcommand(self) -> bool:
@@ -145,6 +146,12 @@ class _Position:
         advice = "a pattern is a prefix: leave the rest out, or list alternatives"
         is_rest = self.is_last and self._alternatives <= {"*", "**", ".*"} and "rm" not in self.rule.pattern[0]
         return Fault("is matched as text, not as a glob", advice, self.rule.pattern[:-1] if is_rest else ())
+
+    def _without_value(self, token: str) -> Fault | None:
+        if self.is_allow or self.index == 0 or not self.is_last or not re.fullmatch(r"[\w-]+=", token):
+            return None
+        meant = self.rule.pattern[:-1] if all(other.endswith("=") for other in self._alternatives) else ()
+        return Fault("is matched as a whole word, not as the start of one", "end the pattern before it", meant)
 
     def _expansion(self, token: str) -> Fault | None:
         if self.index == 0:
@@ -244,6 +251,7 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
         _with_decision(fault.advice, rule),
         (f"also never matched as meant: {listing(others)}",) if others else (),
         fix=fix,
+        explains=(rule.pattern_span,) if is_whole_rule else (),
         cause=_JOINED if fault.is_joined else f"a token in each of these `{rule.decision}` rules {fault.what}",
     )
 
