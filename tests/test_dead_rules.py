@@ -197,3 +197,16 @@ def test_one_wrong_word_in_many_rules_is_shown_once(world):
     world.write({RULES: "".join(rule("deny", f"tool{number}") for number in range(97))})
     assert len(world.findings(only="rules-refused")) == 97
     assert world.run("check").out.count("[rules-refused]") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (rule("forbidden", "dd", "if="), [("error", '"if="')]),
+        (rule("prompt", "git", "push", ["-f", "--force-with-lease="]), [("warning", '"--force-with-lease="')]),
+        (rule("forbidden", "dd", "if=/dev/zero"), []),
+        (rule("prompt", "env", "PAGER=", "git"), []),
+    ],
+)
+def test_a_name_without_its_value(world, text, expected):
+    assert found(world, "unmatchable-rule", text) == expected

@@ -9,7 +9,7 @@ from codexlint.codex.rules.load import load_rules
 from codexlint.codex.rules.policy import Policy
 from codexlint.codex.rules.rule import STRICTNESS
 from codexlint.syntax.source import Source
-from tests.support import TRUST, rule
+from tests.support import TRUST, hooks_json, rule
 
 CHECK = "uncovered-family"
 RULES = "~/.codex/rules/default.rules"
@@ -229,3 +229,26 @@ def test_an_allow_that_gets_past_the_rules_is_counted(world, allow, count):
 def test_another_program_of_the_family_is_only_a_note(world):
     world.home.rmdir()
     assert found(world, {".codex/rules/a.rules": rule("forbidden", "git", "filter-branch")}, ".")[0][0] == "note"
+
+
+@pytest.mark.parametrize(("program", "count"), [("npx", 0), ("npm", 0), ("psql", 1)])
+def test_a_ban_on_a_tool_for_many_jobs_is_no_attempt_at_one(world, program, count):
+    world.write({RULES: rule("forbidden", program)})
+    assert len(world.findings()) == count
+
+
+def test_the_fix_says_what_it_bans_while_approvals_are_off(world):
+    world.write({CONFIG: 'approval_policy = "never"', RULES: rule("forbidden", "git", "push", "--force")})
+    assert "Codex then refuses every `git push`" in world.run("check", "--fix", "--unsafe-fixes").err
+
+
+def test_a_guard_hook_counts_beside_the_sandbox(world):
+    world.write({"dot_codex/hooks.json": hooks_json("guard")})
+    [finding] = world.findings(".", only=CHECK)
+    assert finding["message"].endswith("only the sandbox and a hook limit them")
+
+
+def test_nothing_is_said_of_a_sandbox_that_a_template_sets(world):
+    world.write({"dot_codex/config.toml.tmpl": FULL_ACCESS})
+    [finding] = world.findings(".", only=CHECK)
+    assert "sandbox" not in finding["message"]

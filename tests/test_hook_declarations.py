@@ -127,6 +127,7 @@ def test_a_matcher_that_does_not_compile(world, matcher):
         ("bash", "names are exact: did you mean `Bash`?"),
         ("^(shell|exec_command)$", "shell commands are `Bash`"),
         ("Read|Grep", "Codex reads files with shell commands, which are `Bash`"),
+        ("ExitPlanMode", "Codex has no such tool: use `Bash`, `apply_patch` or `mcp__SERVER__TOOL`"),
         ("Bash | Edit", "join names with `|`, and no spaces or commas"),
         ("Bash,Edit", "join names with `|`, and no spaces or commas"),
         (
@@ -181,3 +182,18 @@ def test_a_list_of_names_may_be_longer_than_a_regex(world):
 def test_other_subjects(world, event, matcher, effect):
     text = hooks_json("true", event=event, matcher=matcher)
     assert summary(world, text) == [("hook-matcher", "warning", effect, f'"{matcher}"')]
+
+
+@pytest.mark.parametrize(
+    ("event", "advice", "has_fix"),
+    [
+        ("SessionStop", "`SessionEnd`", False),
+        ("PreCommit", "use an event that this release has", False),
+        ("PreToolUsage", "did you mean `PreToolUse`?", True),
+        ("UserPrompt", "did you mean `UserPromptSubmit`?", True),
+    ],
+)
+def test_hooks_are_not_moved_to_an_event_that_only_looks_alike(world, event, advice, has_fix):
+    world.write({"~/.codex/hooks.json": hooks_json("true", event=event)})
+    [finding] = world.findings()
+    assert (advice in finding["help"], bool(finding["fix"])) == (True, has_fix), finding["help"]

@@ -9,7 +9,7 @@ from tests.support import TRUST, hooks_json, needs_posix
 HOOKS = ".codex/hooks.json"
 ROOT = "$(git rev-parse --show-toplevel)"
 ASK = """echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'\n"""
-FILE_PATH = "jq -r .tool_input.file_path | grep -q env && exit 2\n"
+FILE_PATH = "jq -r .tool_input.file_path | grep env >&2 && exit 2\n"
 
 
 def fixed(world, check, text):

@@ -27,6 +27,7 @@ def messages(world, event, script):
         ("PostToolUse", SH + """echo '{"suppressOutput": true}'""", "`suppressOutput"),
         ("PreToolUse", PY + 'print(json.dumps({"decision": "deny", "reason": why}))', "`decision`"),
         ("PreToolUse", SH + """echo '{"decision": "approve"}'""", "answers `allow`"),
+        ("PreToolUse", SH + """echo '{"decision": "allow"}'""", "answers `allow`"),
         ("PreToolUse", SH + 'if grep -q x; then\n  echo "Blocked" >&2\n  exit 1\nfi', "line 4 of `~/hook` exits 1"),
         ("PreToolUse", SH + 'if grep -q x; then echo "no"; exit 2; fi', "no reason on stderr"),
         ("PreToolUse", SH + "jq -r .tool_input.command | grep -q x && exit 2\nexit 0", "line 2 of `~/hook` exits 2"),
@@ -88,3 +89,20 @@ def test_a_script_that_fails(world, event, script, says):
 )
 def test_a_script_that_works(world, event, script):
     assert messages(world, event, script) == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "command", "count"),
+    [
+        (".codex", 'ROOT=$(git rev-parse --show-toplevel 2>/dev/null) || exit 0; sh "$ROOT/.codex/guard.sh"', 1),
+        (".codex", "sh /Users/ann/work/shop/.codex/guard.sh", 1),
+        (".codex", "sh /Users/ann/.codex/guard.sh", 0),
+        ("dot_codex", "sh /Users/ann/.codex/guard.sh", 1),
+        ("dot_codex", "sh /Users/ann/work/shop/.codex/guard.sh", 0),
+    ],
+)
+def test_a_script_is_found_behind_a_variable_or_its_authors_path(world, folder, command, count):
+    world.home.rmdir()
+    script = """echo '{"decision": "deny", "reason": "no"}'"""
+    world.write({".git/HEAD": "", f"{folder}/hooks.json": hooks_json(command), f"{folder}/guard.sh": script})
+    assert len(world.findings(".", only="hook-script-mismatch")) == count

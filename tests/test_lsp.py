@@ -299,9 +299,30 @@ async def test_an_encoding_that_the_editor_hides(world, editor):
     assert editor.marks("AGENTS.md") == [("instructions-encoding", "")]
 
 
-async def test_what_stops_the_check_is_shown_once(world, editor):
+async def test_a_damaged_baseline_is_told_once_and_hides_nothing(world, editor):
     world.write({CONFIG: SERVER, "~/.codex/codexlint.toml": 'baseline = "known.json"\n', "~/.codex/known.json": "["})
     await editor.start()
     await editor.open(CONFIG)
     await editor.change(CONFIG, SERVER + SETTING)
     assert editor.client.messages.pop().message.endswith("not a codexlint baseline")
+    assert editor.marks(CONFIG) == MISPLACED
+
+
+async def test_an_administrators_file_is_checked_where_it_is_written(world, editor):
+    await editor.start()
+    await editor.open("corp/requirements.toml", 'allowed_sandbox_modes = ["read-only", "bad"]\n')
+    await editor.open("app/requirements.toml", "[packages\n")
+    assert editor.marks("corp/requirements.toml") == [("invalid-value", '"bad"')]
+    assert not editor.client.diagnostics.get(editor.uri("app/requirements.toml"))
+
+
+async def test_actions_are_offered_anywhere_on_the_line_but_never_to_ignore_all_syntax_errors(world, editor):
+    await editor.start()
+    await editor.open(RULES, rule("allow", "bash"))
+    start = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
+    params = lsp.CodeActionParams(lsp.TextDocumentIdentifier(editor.uri(RULES)), start, lsp.CodeActionContext([]))
+    assert "Ignore `overbroad-allow` here" in [
+        one.title for one in await editor.client.text_document_code_action_async(params)
+    ]
+    await editor.open(CONFIG, 'model = "x\n')
+    assert not any("syntax-error" in one.title for one in await editor.actions(CONFIG, ignoring=True))

@@ -30,6 +30,10 @@ COMPLETIONS = [  # a file, its text, what is offered, and what is not
     (CONFIG, "mcp_servers.a = { enabled = |", "false", "null"),
     (CONFIG, 'model = "m"\n[mcp_|', "mcp_servers", "sandbox_mode"),
     (CONFIG, "[[hooks.Stop]]\n[[hooks.Stop.|", "hooks", "matcher"),
+    (CONFIG, "[[|]]", "hooks", "features"),
+    (CONFIG, '[mcp_servers.a]\nurl = "u"\n|', "bearer_token_env_var", "command"),
+    (CONFIG, '[mcp_servers.a]\ncommand = "sh"\n|', "args", "http_headers"),
+    (CONFIG, OWN + '[permissions.a]\nextends = "|"', "mine", "a"),
     (CONFIG, 'approval_policy = "|', "on-request", "untrusted"),
     (CONFIG, "approval_policy = { granular = { |", "rules", "model"),
     (CONFIG, "[features]\n|", "hooks", "codex_hooks"),
@@ -75,6 +79,11 @@ EDITS = [  # a file, its text, the completion that is taken, and the text then
     (CONFIG, "sandbox_mode = 're|ad'", "read-only", "sandbox_mode = 'read-only'"),
     (CONFIG, 'sandbox_mode = "|\nmodel = "m"', "read-only", 'sandbox_mode = "read-only"\nmodel = "m"'),
     (CONFIG, 'tui = { theme = "😀é", anim| }', "animations", 'tui = { theme = "😀é", animations }'),
+    (CONFIG, "[hooks.St|]", "Stop", "[[hooks.Stop]]"),
+    (CONFIG, "[hooks.|", "Stop", "[[hooks.Stop"),
+    (CONFIG, "[[hooks.|]]", "Stop", "[[hooks.Stop]]"),
+    (CONFIG, "[hooks.|]", "state", "[hooks.state]"),
+    ("~/.codex/environments.toml", "[|]", "environments", "[[environments]]"),
     (HOOKS, '{"hooks": {|}}', "Stop", '{"hooks": {"Stop"}}'),
     (HOOKS, '{"hooks": {"St|}}', "Stop", '{"hooks": {"Stop"}}'),
     (HOOKS, '{"hooks": {"St|, "Interrupt": []}}', "Stop", '{"hooks": {"Stop", "Interrupt": []}}'),
@@ -90,8 +99,8 @@ async def test_completion(world, editor):
         labels = {item.label for item in await editor.ask("completion", name, marked) or ()}
         assert labels & {offered, not_offered} == {offered}, marked
     for name, marked, label, expected in EDITS:
-        (edit,) = (item.text_edit for item in await editor.ask("completion", name, marked) if item.label == label)
-        assert editor.with_edits(name, [edit]) == expected
+        (item,) = (item for item in await editor.ask("completion", name, marked) if item.label == label)
+        assert editor.with_edits(name, [*(item.additional_text_edits or ()), item.text_edit]) == expected
     for name, marked in (
         (CONFIG, "# san|"),
         (CONFIG, 'sandbox_mode = "read-only"|'),
@@ -120,6 +129,7 @@ async def test_hover(world, editor):
     assert 'Set to `"high"`' in await hover(CONFIG, "model_verb|osity\n" + TRUST)
     assert "not in 0.144.6" in await hover(CONFIG, "agents.ena|bled = true\n")
     assert "Stage: stable. It is on by default." in await hover(CONFIG, "[features]\nho|oks = true\n")
+    assert catalogue.summary("dead-rule") in await hover("~/.codex/codexlint.toml", 'ignore = ["dead-|rule"]')
     assert "in seconds" in await hover(HOOKS, HANDLER + '"type": "command", |"timeout": 5')
     assert "`prompt` asks" in await hover(RULES, 'prefix_rule(["a"], deci|sion="prompt")')
     overridden = await hover(CONFIG, '[mcp_servers.docs]\ncommand = "docs"\nenv.TO|KEN = "a"\n' + TRUST)
@@ -143,6 +153,9 @@ async def test_definition(world, editor):
     assert await places(PROJECT, "[mcp_servers.do|cs]\nenabled = false\n") == [(editor.uri(CONFIG), 1)]
     assert await places(HOOKS, HANDLER + '"type": "mcp_tool", "server": "do|cs"') == [(editor.uri(CONFIG), 1)]
     assert await places(HOOKS, hooks_json('sh "$HOME/gu|ard.sh"')) == [(editor.uri("~/guard.sh"), 0)]
+    world.write({MANIFEST: "{}", "plugins/p/.mcp.json": "{}"})
+    assert await places(MANIFEST, '{"mcpServers": "./.m|cp.json"}') == [(editor.uri("plugins/p/.mcp.json"), 0)]
+    assert await places(MARKETPLACE, '{"plugins": [{"source": "./plug|ins/p"}]}') == [(editor.uri(MANIFEST), 0)]
 
 
 def test_each_description_is_of_a_key_that_exists():

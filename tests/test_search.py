@@ -79,3 +79,8 @@ def test_pythons_requirements_are_left_alone(world):
 def test_a_mistyped_root_of_the_policy_passes_nothing(world):
     world.write(NOTES)
     assert world.run("check", ".", "--system-dir", world.root / "typo" / "etc" / "codex").code == 2
+
+
+def test_chezmois_templates_are_named_and_not_checked(world):
+    world.write({**NOTES, ".chezmoitemplates/codex/config.toml": "model = {{ .model }}"})
+    assert [(one["check"], one["severity"]) for one in world.findings(".")] == [("file-not-checked", "note")]

@@ -72,3 +72,8 @@ def texts(lines):
 def test_plain_lines_are_read_as_yaml_reads_them(parts):
     line = "description: " + "".join(parts)
     assert texts(line) == texts(f"# a comment calls for the parser\n{line}")
+
+
+def test_a_description_whose_text_is_not_indented(world):
+    world.write({FILE: "---\ndescription: >\nUse when: deploying\n---\n"})
+    assert [one["help"] for one in world.findings(".", only="skill-dropped")] == ["indent the text below it"]

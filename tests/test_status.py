@@ -138,3 +138,9 @@ def test_colour(world, monkeypatch, variables, is_coloured):
     for name in variables:
         monkeypatch.setenv(name, "1")
     assert ("\x1b[" in world.run("check").out) == is_coloured
+
+
+def test_what_a_template_will_set_is_unknown(world):
+    world.write({"dot_codex/config.toml.tmpl": 'sandbox_mode = "danger-full-access"'})
+    run = world.run("status", ".", "--format", "json")
+    assert (run.code, run.json["starts"], run.json["settings"]["sandbox"]["value"]) == (1, None, "unknown")

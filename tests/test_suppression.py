@@ -275,3 +275,32 @@ def test_settings_name_a_baseline_which_fixes_respect(world):
 def test_a_project_has_no_baseline_written_outside_itself(world):
     world.write({CONFIG: TRUST, ".codex/codexlint.toml": 'baseline = "../../known.json"'})
     assert (world.run("check", ".", "--update-baseline").code, world.path("/known.json").exists()) == (2, False)
+
+
+@pytest.mark.parametrize(
+    ("narrower", "kept"),
+    [
+        (["."], []),
+        (["one"], ["two"]),
+        (["two/.codex/config.toml"], ["one"]),
+        ([".", "--select", "dead-rule"], ["one", "two"]),
+        ([], ["one", "two"]),
+    ],
+)
+def test_an_update_keeps_the_entries_that_it_did_not_check(world, narrower, kept):
+    files = [f"{name}/.codex/config.toml" for name in ("one", "two", "gone")]
+    world.write(dict.fromkeys(files, "bogus = 1\n"))
+    world.run("check", ".", "--baseline", "known.json", "--update-baseline")
+    world.write(dict.fromkeys(files, ""))
+    world.path(files[-1]).unlink()
+    world.run("check", *narrower, "--baseline", "known.json", "--update-baseline")
+    entries = (row for row in json.loads(world.read("known.json"))["findings"] if row["check"] == "unknown-key")
+    assert [row["path"].partition("/")[0] for row in entries] == kept
+
+
+def test_a_narrower_update_does_not_lose_version_1_entries(world):
+    rows = [{"check": "unknown-key", "path": ".codex/config.toml", "fingerprint": MARKS[0], "count": 1}]
+    world.write({".codex/config.toml": "", "known.json": (text := json.dumps({"version": 1, "findings": rows}))})
+    update = ("check", ".", "--baseline", "known.json", "--update-baseline")
+    assert (world.run(*update, "--select", "dead-rule").code, world.read("known.json")) == (2, text)
+    assert (world.run(*update).code, json.loads(world.read("known.json"))["version"]) == (0, 2)

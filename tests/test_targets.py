@@ -341,9 +341,20 @@ def test_the_demo_home_shows_the_seven_faults(world):
 
 def test_from_python(world):
     world.write({".codex/config.toml": f"\n{TYPO}"})
-    [finding] = api.check(world.project, select=["unknown-key"], codex_version="0.177", system_dir=world.system)
+    [finding] = api.check(world.project, select="unknown-key", codex_version="0.177", system_dir=world.system)
     assert (finding.check, finding.path, finding.line) == ("unknown-key", str(world.path(".codex/config.toml")), 2)
     with pytest.raises(api.CannotRunError):
         api.check("nowhere")
     with pytest.raises(ValueError, match="no check"):
         api.check(ignore=["nothing"])
+
+
+@pytest.mark.parametrize("words", [("check",), ("check", "~/.codex"), ("pin",), ("diff",)], ids=" ".join)
+def test_a_missing_home_comes_with_a_next_step(world, words):
+    world.home.rmdir()
+    run = world.run(*words)
+    assert (run.code, "start codex once" in run.err.lower()) == (2, True)
+
+
+def test_a_misspelt_check_gets_a_suggestion(world):
+    assert "did you mean unknown-key?" in world.run("check", "--select", "unknown-kye").err

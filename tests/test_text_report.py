@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from codexlint import catalogue
 from codexlint.checks import all_checks
@@ -95,6 +96,15 @@ def test_a_narrow_terminal_wraps_by_cells(world, monkeypatch):
     world.write({CONFIG: '"日本語 日本語 日本語 日本語" = 1\n'})
     first, second, *_ = world.run("check", ".").out.splitlines()
     assert (first, second[:5]) == ("warning[unknown-key]: `日本語 日本語", "  日本語")
+
+
+@pytest.mark.parametrize("columns", [41, 60, 80])
+@pytest.mark.parametrize("key", ["a" * 90, '"' + "設定" * 30 + '"'], ids=["narrow", "wide"])
+def test_nothing_is_wider_than_the_terminal(world, monkeypatch, columns, key):
+    for name, value in {"FORCE_COLOR": "1", "NO_COLOR": "1", "COLUMNS": str(columns)}.items():
+        monkeypatch.setenv(name, value)
+    world.write({CONFIG: f"tui = {{ animations = true, {key} = 1 }}\n"})
+    assert max(map(cell_len, world.run("check", ".").out.splitlines())) <= columns
 
 
 @pytest.mark.parametrize(("platform", "is_said"), [("macos", True), ("linux", False)])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from codexlint import finding, redaction
-from codexlint.checks import all_checks
+from codexlint.checks import all_checks, no_such_check
 from codexlint.codex.disk import Disk
 from codexlint.codex.platform import Platform, host_platform
 from codexlint.codex.release import is_version
@@ -54,9 +54,9 @@ def check(
 
     Raises CannotRunError where the command exits 2, and ValueError for an unknown check, release or platform.
     """
-    selected, ignored, written = frozenset(select), frozenset(ignore), [os.fspath(path) for path in paths]
+    selected, ignored, written = _ids(select), _ids(ignore), [os.fspath(path) for path in paths]
     if unknown := [check_id for check_id in sorted(selected | ignored) if check_id not in all_checks()]:
-        raise ValueError(f"there is no check {unknown[0]!r}")
+        raise ValueError(no_such_check(unknown[0]))
     if codex_version is not None and not is_version(codex_version):
         raise ValueError("write a release as 0.177 or 0.177.4")
     disk = Disk()
@@ -71,6 +71,10 @@ def check(
         raise CannotRunError(result.crashes[0])
     require_configuration(result, written, host)
     return list(map(_plain, result.findings))
+
+
+def _ids(given: Iterable[str]) -> frozenset[str]:
+    return frozenset([given] if isinstance(given, str) else given)
 
 
 def _plain(found: finding.Finding) -> Finding:

@@ -18,7 +18,13 @@ print -r -- ${shown##*got: }
 
 each_case = pytest.mark.parametrize(
     ("typed", "completed"),
-    [("sta", "status"), ("dotf", "dotfiles.toml"), ("check dotf", "dotfiles.toml"), ("explain dead-", "dead-rule")],
+    [
+        ("sta", "status"),
+        ("dotf", "dotfiles.toml"),
+        ("check dotf", "dotfiles.toml"),
+        ("explain dead-", "dead-rule"),
+        (". --stat", "--statistics"),
+    ],
 )
 
 

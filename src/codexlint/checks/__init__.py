@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from codexlint.registry import CHECKS, Check
+from codexlint.spelling import nearest
 
 MODULES = {
     "any tree": """
@@ -55,6 +56,12 @@ def all_checks() -> dict[str, Check]:
     """Every check by its id."""
     checks_of(MODULES)
     return CHECKS
+
+
+def no_such_check(check_id: str) -> str:
+    guess = nearest(check_id, all_checks())
+    advice = f"did you mean {guess.word}?" if guess else "`codexlint explain` lists them"
+    return f"there is no check {check_id!r}; {advice}"
 
 
 def is_check(check_id: str) -> bool:

@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from codexlint.checks import is_check
+from codexlint.checks import is_check, no_such_check
 from codexlint.codex.disk import MAX_FILE_BYTES, Disk
 from codexlint.commands import COMMANDS
 from codexlint.commands.common import add_setup_arguments, host_of, options_of, user_path
@@ -67,7 +67,7 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
 def _check_ids(text: str) -> list[str]:
     ids = text.replace(",", " ").split()
     if unknown := [check_id for check_id in ids if not is_check(check_id)]:
-        raise argparse.ArgumentTypeError(f"there is no check {unknown[0]!r}; `codexlint explain` lists them")
+        raise argparse.ArgumentTypeError(no_such_check(unknown[0]))
     return ids
 
 
@@ -100,7 +100,10 @@ def run(arguments: argparse.Namespace) -> int:
         require_configuration(result, paths, host)
     write = partial(_write, paths=paths, targets=targets, host=host, disk=disk, result=result)
     if arguments.update_baseline:
-        result = _update_baseline(result, arguments.baseline, disk, write)
+        from codexlint.commands.baselining import Coverage, update_baseline
+
+        coverage = Coverage([disk.real(host.locate(path, disk)) for path in paths], targets, options)
+        result = update_baseline(result, arguments.baseline, coverage, disk, write)
     repository = RepositoryPaths(result, host.cwd, disk)
     report = Report(
         result, host.cwd, host.user_home, repository, host.platform, len(result.baselined), fixed, result.known
@@ -137,6 +140,7 @@ def _refuse_conflicts(arguments: argparse.Namespace) -> None:
         "--stdin-filename takes no other path": arguments.stdin_filename and set(arguments.paths) - {"-"},
         "--output would replace the baseline": arguments.output and arguments.output == arguments.baseline,
         "--diff has no other format": arguments.diff and (arguments.output or arguments.format != "text"),
+        "--diff prints no findings: leave out --statistics": arguments.diff and arguments.statistics,
     }
     for message, holds in conflicts.items():
         if holds:
@@ -167,19 +171,6 @@ def _with_progress(results: Iterator[Result], total: int) -> Iterable[Result]:
             from rich.progress import track
 
             yield from track(results, "Checking", total, completed=done, console=console(sys.stderr), transient=True)
-
-
-def _update_baseline(result: Result, given: str | None, disk: Disk, write: Callable[[str, str], None]) -> Result:
-    from codexlint.engine.baseline import Baseline, can_be_recorded, format_baseline
-
-    paths = [given] if given else result.baselines
-    if len(paths) != 1:
-        raise CannotRunError("--update-baseline needs --baseline FILE, or one `baseline` in codexlint.toml")
-    if not given and disk.size(paths[0]):
-        Baseline(paths[0], disk)  # on a tree's say-so, nothing but a baseline is replaced
-    recorded = tuple(filter(can_be_recorded, result.findings))
-    write(paths[0], format_baseline(recorded, paths[0]))
-    return result._replace(findings=[one for one in result.findings if not can_be_recorded(one)], baselined=recorded)
 
 
 def _write(

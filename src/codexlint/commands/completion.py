@@ -10,10 +10,13 @@ from codexlint.commands import COMMANDS, check
 from codexlint.report.terminal import show_text
 
 # shtab has either subcommands or paths in the first place, so the shell's own completion is left to offer the paths.
-_OFFER_PATHS = {
-    "bash": ("complete -o ", "complete -o default -o "),
-    "zsh": (": :_shtab_codexlint_commands'", ": :{_shtab_codexlint_commands; _files}'"),
-    "fish": ("codexlint -f\n", "codexlint -f -n 'not _shtab_codexlint_using'\n"),
+_PATCHES = {
+    "bash": {"complete -o ": "complete -o default -o "},
+    "fish": {"codexlint -f\n": "codexlint -f -n 'not _shtab_codexlint_using'\n"},
+    "zsh": {
+        ": :_shtab_codexlint_commands'": ": :{_shtab_codexlint_commands; _files}'",
+        "      esac\n  esac": "        *) _arguments -C -s $_shtab_codexlint_check_options ;;\n      esac\n  esac",
+    },
 }
 
 
@@ -34,5 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
             elif action.metavar == "ID":
                 action.choices = sorted(all_checks())
     script = shtab.complete(parser, arguments.shell)
-    show_text(script.replace(*_OFFER_PATHS[arguments.shell]) if arguments.shell in _OFFER_PATHS else script)
+    for old, new in _PATCHES.get(arguments.shell, {}).items():
+        script = script.replace(old, new)
+    show_text(script)
     return 0

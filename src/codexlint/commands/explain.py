@@ -5,11 +5,10 @@ import shutil
 import sys
 
 from codexlint import catalogue
-from codexlint.checks import all_checks
+from codexlint.checks import all_checks, no_such_check
 from codexlint.errors import CannotRunError
 from codexlint.report.layout import line
 from codexlint.report.terminal import show, show_markdown
-from codexlint.spelling import nearest
 
 _WIDEST = 100
 
@@ -27,8 +26,6 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     check_id = arguments.id
     if check_id not in checks:
-        guess = nearest(check_id, checks)
-        advice = f"did you mean {guess.word}?" if guess else "`codexlint explain` lists them"
-        raise CannotRunError(f"there is no check {check_id!r}; {advice}")
+        raise CannotRunError(no_such_check(check_id))
     show_markdown(catalogue.page(check_id), min(shutil.get_terminal_size().columns, _WIDEST))
     return 0

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 
 from codexlint.codex.disk import Disk
@@ -19,6 +19,9 @@ from codexlint.syntax.source import ParseError, Span
 FORMAT_VERSION = 2
 _MAX_BYTES = 64 * 1024 * 1024
 _CONTEXT = 200  # characters of the line on each side; a minified file is one long line
+
+Entries = Counter[tuple[str, str, str, str]]
+"""How many findings there are with each check, relative path, fingerprint and severity."""
 
 
 class Baseline:
@@ -49,6 +52,15 @@ class Baseline:
                 return True
         return False
 
+    def entries_outside(self, was_checked: Callable[[str, str], bool]) -> Entries:
+        """Those whose check, at their file's path, a run has not looked for."""
+        paths = {entry: os.path.normpath(os.path.join(self._folder, entry[1])) for entry in self._counts}
+        kept = Counter({entry: n for entry, n in self._counts.items() if not was_checked(entry[0], paths[entry])})
+        if kept and self._version != FORMAT_VERSION:
+            advice = "update it once from a run that covers all of it, or delete it"
+            raise CannotRunError(f"the baseline has version 1, and entries that this run did not check; {advice}")
+        return kept
+
 
 def can_be_recorded(finding: Finding) -> bool:
     """What was not checked may hold anything tomorrow."""
@@ -64,14 +76,14 @@ def fingerprint(finding: Finding) -> str:
     return _hash(finding.check, " ".join([text, *(word for word in quoted if not is_anchored(word))]))
 
 
-def format_baseline(findings: Iterable[Finding], path: str) -> str:
+def format_baseline(findings: Iterable[Finding], path: str, kept: Entries) -> str:
     folder = os.path.realpath(os.path.dirname(path))
     counts = Counter(
         (finding.check, _relative(finding.span, folder), fingerprint(finding), finding.severity) for finding in findings
     )
     rows = [
         {"check": check, "path": file, "fingerprint": mark, "severity": severity, "count": count}
-        for (check, file, mark, severity), count in sorted(counts.items())
+        for (check, file, mark, severity), count in sorted((counts | kept).items())
     ]
     return json.dumps({"version": FORMAT_VERSION, "findings": rows}, indent=2) + "\n"
 
@@ -92,7 +104,7 @@ def _relative(span: Span, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def _read(path: str, disk: Disk) -> tuple[int, Counter[tuple[str, str, str, str]]]:
+def _read(path: str, disk: Disk) -> tuple[int, Entries]:
     try:
         data = disk.read_bytes(path, limit=_MAX_BYTES)
         if data is None:

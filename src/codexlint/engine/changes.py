@@ -10,13 +10,15 @@ from codexlint.analysis.snapshot import Snapshot, snapshot
 from codexlint.analysis.snapshot.model import InForce
 from codexlint.analysis.snapshot.sealing import Sealer
 from codexlint.analysis.snapshot.stored import from_data, to_data
+from codexlint.analysis.templates import templates
 from codexlint.codex.config.layers import profile_names
 from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.setup import Setup
 from codexlint.engine.run import startup_errors
 from codexlint.errors import CannotRunError
 from codexlint.redaction import watch
-from codexlint.syntax.source import ParseError
+from codexlint.syntax.source import ParseError, Source
+from codexlint.wording import code
 
 
 def whole_snapshot(setup: Setup) -> Snapshot:
@@ -28,13 +30,22 @@ def whole_snapshot(setup: Setup) -> Snapshot:
     return snapshot(setup)._replace(refusals=refusals)
 
 
+def snapshot_to_show(setup: Setup) -> Snapshot:
+    """For a copy of a home, what its templates will become is unknown too."""
+    whole, made = whole_snapshot(setup), templates(setup) if setup.invocation.is_copy else ()
+    settings = ((path, name) for path, name in made if not name.endswith(".md"))
+    unknown = [InForce(f"{code(name)} is generated from it", Source(path).span()) for path, name in settings]
+    return whole._replace(unknown=[*whole.unknown, *unknown])
+
+
 def changes_between(before: Setup, after: Setup) -> list[Change]:
     return compare(whole_snapshot(before), whole_snapshot(after))
 
 
 def open_lock(setup: Setup) -> Lock:
     if not setup.is_live:
-        raise CannotRunError("pins are kept in the Codex home, and this is not one")
+        advice = "`diff --base` needs none" if setup.invocation.is_copy else "start Codex once to create it"
+        raise CannotRunError(f"pins are kept in your Codex home, and none is in use here; {advice}")
     try:
         return read_lock(setup)
     except ParseError as error:

@@ -11,7 +11,7 @@ from codexlint.codex.config.posture import Setting, posture, setting, within_req
 from codexlint.codex.config.schema import schema_at
 from codexlint.codex.config.servers import mcp_servers
 from codexlint.codex.setup import Setup
-from codexlint.engine.changes import whole_snapshot
+from codexlint.engine.changes import snapshot_to_show
 from codexlint.errors import CannotRunError
 from codexlint.spelling import nearest
 from codexlint.syntax.source import Source
@@ -43,7 +43,7 @@ def parse_key(text: str) -> Key:
 
 
 def setting_report(key: Key, setup: Setup) -> SettingReport:
-    snapshot = whole_snapshot(setup)
+    snapshot = snapshot_to_show(setup)
     faults = [*snapshot.refusals, *snapshot.unknown]
     caveats = [f"{short_path(place.path, setup)}: {reason}" if place else reason for reason, place in faults]
     caveats += [

@@ -19,7 +19,7 @@ from codexlint.engine.options import Options
 from codexlint.engine.redaction import redact
 from codexlint.engine.result import Read, Result, combined, without_repeats
 from codexlint.engine.suppression import Suppressor
-from codexlint.engine.targets import Target
+from codexlint.engine.targets import NO_HOME_ADVICE, Target
 from codexlint.engine.verdicts import bounded, verified
 from codexlint.engine.version import choose_version
 from codexlint.errors import CannotRunError
@@ -59,8 +59,8 @@ def require_configuration(result: Result, paths: Sequence[str], host: Host) -> N
     if any(not read.is_context for read in result.read) or any(one.severity != "note" for one in result.findings):
         return
     if not paths:
-        advice = "Start Codex once to create its home, set CODEX_HOME if it is elsewhere, or name a folder to check"
-        raise CannotRunError(f"no Codex configuration here: there is no {host.codex_home}, and no `.codex`. {advice}")
+        missing = f"there is no {host.codex_home}, and no `.codex`"
+        raise CannotRunError(f"no Codex configuration here: {missing}. {NO_HOME_ADVICE}")
     advice = "`--as home` reads a folder as a home and a TOML file as a config; `--allow-empty` lets this pass"
     raise CannotRunError(f"{paths[0]}: no Codex configuration here (looked for `.codex` and AGENTS.md). {advice}")
 

@@ -20,7 +20,7 @@ from codexlint.codex.hooks.declared import declared_hooks
 from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.hooks.trust import ListedHook, is_trust_known, listed_hooks
 from codexlint.codex.setup import Setup
-from codexlint.engine.changes import whole_snapshot
+from codexlint.engine.changes import snapshot_to_show
 from codexlint.engine.options import Options
 from codexlint.engine.run import check_setup
 from codexlint.errors import CannotRunError
@@ -76,7 +76,7 @@ class Status(NamedTuple):
 
 
 def status_of(setup: Setup, options: Options) -> Status:
-    snapshot = whole_snapshot(setup)
+    snapshot = snapshot_to_show(setup)
     changed = _changed_since_start(setup)  # before the files of an untrusted project are read too
     result = check_setup(setup, options)
     if result.crashes:

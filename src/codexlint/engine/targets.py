@@ -12,7 +12,14 @@ from codexlint.codex.invocation import Invocation
 from codexlint.codex.plugins.markers import ships_plugins
 from codexlint.codex.release import releases_for, table_versions
 from codexlint.codex.setup import Setup
-from codexlint.engine.homes import config_in, has_home_contents, holds_a_home, is_among_dotfiles, is_layer_name
+from codexlint.engine.homes import (
+    config_in,
+    has_home_contents,
+    holds_a_home,
+    is_among_dotfiles,
+    is_layer_name,
+    is_policy_file,
+)
 from codexlint.engine.host import POLICY_FILES, Host
 from codexlint.engine.walk import walk
 from codexlint.errors import CannotRunError
@@ -20,6 +27,7 @@ from codexlint.finding import Effect
 from codexlint.syntax.source import LimitError, Skipped
 from codexlint.syntax.toml import parse_toml
 
+NO_HOME_ADVICE = "Start Codex once to create its home, set CODEX_HOME if it is elsewhere, or name a folder to check"
 MAX_PROFILES = 100  # each is one more check of the whole home
 
 
@@ -41,7 +49,8 @@ def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: 
     for written in paths:
         path = look.as_listed(host.locate(written, look))
         if not look.exists(path) and not look.is_link(path):
-            raise CannotRunError(f"{written}: no such file or folder")
+            advice = f". {NO_HOME_ADVICE}" if path == host.codex_home else ""
+            raise CannotRunError(f"{written}: no such file or folder{advice}")
         found = _of_path(path, host, look)
         if not found and not host.allows_empty:
             advice = "" if look.is_folder(path) else "`--as home` reads any TOML file as a config"
@@ -56,7 +65,7 @@ def find_targets(paths: Sequence[str], host: Host, disk: Disk, *, all_projects: 
         if any(is_within(error.span.path, place) for place in places):
             disk.report_unchecked(error)
     if targets and look.entries(host.system_dir) and all(host.system_dir in target.context for target in targets):
-        targets.append(_policy_around(host, look))
+        targets.append(_system_policy(host, look))
     return list(dict.fromkeys(targets))
 
 
@@ -83,6 +92,12 @@ def home(host: Host, disk: Disk, copy: str | None = None) -> Target:
 def tree_around(path: str, host: Host, disk: Disk) -> Target | None:
     """The tree that a file belongs to, if it is in a place where Codex looks."""
     return next(iter(_trees_around(path, host, disk.with_overlay({}))), None)
+
+
+def policy_around(path: str, host: Host, disk: Disk) -> Target | None:
+    """For an administrator's file outside any tree, the folder that it is to be installed from."""
+    is_policy = os.path.basename(path) in POLICY_FILES and is_policy_file(path, disk)
+    return _loose_file(path, host, disk)[0] if is_policy else None
 
 
 def _trees_around(path: str, host: Host, disk: Disk) -> list[Target]:
@@ -237,7 +252,7 @@ def _project(folder: str, host: Host, disk: Disk) -> Target:
     return Target((start,), context=(*host.own_folders, *outer))
 
 
-def _policy_around(host: Host, disk: Disk) -> Target:
+def _system_policy(host: Host, disk: Disk) -> Target:
     """The system folder is only context to a project, but nothing passes under a policy that Codex refuses."""
     others = tuple(folder for folder in host.own_folders if folder != host.system_dir)
     return Target((host.invocation(disk),), context=others, is_policy=True)

@@ -22,7 +22,10 @@ def ignore(finding: Finding, setup: Setup, reason: str = "") -> Fix | None:
         return None
     reason = "".join(filter(str.isprintable, " ".join(reason.split())))
     by_comment = _by_comment(finding, reason)
-    return by_comment if by_comment and apply([by_comment]) else _by_settings(finding, setup, reason)
+    if by_comment and apply([by_comment]):
+        return by_comment
+    # An entry for the file would hide every later syntax error in it.
+    return None if finding.check == "syntax-error" else _by_settings(finding, setup, reason)
 
 
 def can_ignore(finding: Finding, setup: Setup) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codexlint.codex.disk import Disk
 from codexlint.engine.host import Host
-from codexlint.engine.targets import Target, tree_around
+from codexlint.engine.targets import Target, policy_around, tree_around
 from codexlint.syntax.source import BOM
 
 _SUFFIXES = (".toml", ".json", ".rules", ".md", ".yaml")
@@ -26,7 +26,7 @@ class Buffer(NamedTuple):
         return (self.mark + text.removeprefix(BOM).encode(_ENCODINGS[self.mark])).decode(errors="surrogateescape")
 
 
-def open_buffer(path: str, host: Host) -> Buffer | None:
+def open_buffer(path: str, text: str, host: Host) -> Buffer | None:
     """None for a kind of file that is never configuration."""
     if not path.endswith(_SUFFIXES):
         return None
@@ -35,7 +35,7 @@ def open_buffer(path: str, host: Host) -> Buffer | None:
     disk = Disk({path: ""})  # it may never have been saved
     mark = next(filter(disk.head(path).startswith, _ENCODINGS), b"")
     for name in _names(path, host, disk):
-        tree = tree_around(name, host, disk)
+        tree = tree_around(name, host, disk) or policy_around(name, host, Disk({name: text}))
         if tree and tree.only:
             return Buffer(tree.only, tree._replace(only=None), mark)
     return Buffer(disk.real(path), None, mark)

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from codexlint import catalogue
 from codexlint.checks import all_checks
 from codexlint.codex.agents import BUILT_IN_AGENTS, applied_keys, roster
-from codexlint.codex.config.constraints import built_in_providers
+from codexlint.codex.config.constraints import TRANSPORT_KEYS, built_in_providers
 from codexlint.codex.config.posture import BUILT_IN_PROFILES
+from codexlint.codex.config.schema import Schema
 from codexlint.codex.hooks.events import events_of
 from codexlint.codex.hooks.matchers import TOOLS
 from codexlint.codex.release import table_versions
@@ -18,7 +19,7 @@ from codexlint.lsp.formats import AGENT, CONFIG, SETTINGS
 from codexlint.lsp.keys import CURRENT_STAGES, Key
 from codexlint.lsp.position import Position
 from codexlint.redaction import redact_text
-from codexlint.syntax.source import Edit
+from codexlint.syntax.source import Edit, Span
 from codexlint.syntax.tree import KeyPath
 
 _NOT_OFFERED = ("profile", "profiles", "mcp_servers.*.bearer_token")  # in the schema, but refused or never applied
@@ -33,6 +34,7 @@ class Completion(NamedTuple):
     edit: Edit
     detail: str = ""
     description: str = ""
+    other_edits: tuple[Edit, ...] = ()
 
 
 def completions(position: Position) -> list[Completion]:
@@ -51,15 +53,44 @@ def _keys(position: Position) -> Iterator[Completion]:
         table = position.key((*word.path[:-1], 0))
     if table is None:
         return
+    line = word.span.source.line(word.span.line)
+    is_array_header = word.kind == "header" and line.text.lstrip().startswith("[[")
+    barred = _barred_by(siblings) if table.pattern == "mcp_servers.*" else set()
     for name, key in (table.members(siblings) | _chosen_names(table, position)).items():
         is_table = "table" in (key.schema.items or key.schema).types
         is_repeatable = is_table or "function" in key.schema.types
         fits = is_table if word.kind == "header" else name not in siblings or is_repeatable
+        fits = fits and name not in barred and (not is_array_header or _leads_to_array_of_tables(key.schema))
         if fits and _takes_effect(key, (*word.path[:-1], name), position):
             language = position.format.language
             needs_quotes = language == "json" or not re.fullmatch(r"[A-Za-z0-9_-]+", name)
             edit = _edit(position, name, needs_quotes=needs_quotes)
-            yield Completion(name, "table" if is_table else "key", edit, _detail(key), key.description)
+            offer = Completion(name, "table" if is_table else "key", edit, _detail(key), key.description)
+            lacks_brackets = word.kind == "header" and not is_array_header and "table" not in key.schema.types
+            yield _with_double_brackets(offer, line) if lacks_brackets else offer
+
+
+def _barred_by(siblings: Collection[str]) -> set[str]:
+    """A server has `command` or `url`, and Codex refuses the keys of the other."""
+    others = [transport for transport in TRANSPORT_KEYS if transport not in siblings]
+    return {*others, *TRANSPORT_KEYS[others[0]]} if len(others) == 1 else set()
+
+
+def _leads_to_array_of_tables(schema: Schema) -> bool:
+    if schema.items:
+        return "table" in schema.items.types
+    return any(map(_leads_to_array_of_tables, filter(None, (schema.values, *schema.keys.values()))))
+
+
+def _with_double_brackets(offer: Completion, line: Span) -> Completion:
+    """An array of tables takes `[[...]]`, unless the header goes on to a table within it."""
+    span, text = offer.edit
+    rest, opening = line._replace(start=span.end).text.lstrip(), line.narrow("[")
+    if rest and not rest.startswith("]"):
+        return offer
+    if opening.end == span.start:  # edits must not touch
+        return offer._replace(edit=Edit(span, f"[{text}{rest[:1]}"))
+    return offer._replace(edit=Edit(span, text + rest[:1]), other_edits=(Edit(opening, "[["),))
 
 
 def _chosen_names(table: Key, position: Position) -> dict[str, Key]:
@@ -121,7 +152,7 @@ def known_values(key: Key, position: Position) -> list[str]:
     if name == "oss_provider":
         return [*own, *_LOCAL_PROVIDERS]
     if key.pattern in ("default_permissions", "permissions.*.extends"):
-        return [*own, *BUILT_IN_PROFILES]
+        return [*(name for name in own if (name,) != position.word.path[1:2]), *BUILT_IN_PROFILES]
     return _matchers(key, position) if key.pattern == "hooks.*.matcher" else own
 
 

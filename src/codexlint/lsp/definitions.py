@@ -1,12 +1,14 @@
 """The names that a value can refer to, and where each is defined."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from codexlint.analysis.hook_commands import resolved_commands
 from codexlint.codex.config.constraints import REQUIRED_FILES
 from codexlint.codex.config.layers import PROFILE_SUFFIX, profile_names
 from codexlint.codex.paths import resolve
+from codexlint.codex.plugins.markers import CODEX_MANIFEST, below
 from codexlint.codex.setup import Setup
 from codexlint.lsp.formats import CONFIG
 from codexlint.lsp.position import Position
@@ -50,7 +52,9 @@ def definitions(position: Position) -> list[Span]:
         return []
     if word.kind != "value":
         return _in_other_layers(position) if position.format is CONFIG else []
-    files = [Source(path).span() for path in _files_named(key.pattern, word, setup) if setup.disk.is_file(path)]
+    is_of_plugin = position.format.name in ("manifest", "marketplace")
+    paths = _plugin_files(word) if is_of_plugin else _files_named(key.pattern, word, setup)
+    files = [Source(path).span() for path in paths if setup.disk.is_file(path)]
     return files or defined_names(key.pattern, position).get(word.text, [])
 
 
@@ -62,6 +66,13 @@ def _files_named(pattern: str, word: Word, setup: Setup) -> Iterator[str]:
             handler = resolved.hook.node
             if handler.span.path == word.span.path and handler.value_at("command") == word.text:
                 yield from resolved.scripts
+
+
+def _plugin_files(word: Word) -> list[str]:
+    """Paths start above the hidden folder that the file is in. One that names a plugin leads to its manifest."""
+    root = re.sub(r"[\\/](?:\.\w+-plugin|\.agents[\\/]plugins)$", "", os.path.dirname(word.span.path))
+    path = below(root, word.text)
+    return [path, below(path, CODEX_MANIFEST)] if word.text.startswith("./") else []
 
 
 def _in_other_layers(position: Position) -> list[Span]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from codexlint import catalogue
+from codexlint.checks import is_check
 from codexlint.codex.config.origins import origins
 from codexlint.codex.release import table_versions
 from codexlint.codex.setup import Setup
 from codexlint.lsp.completion import known_values
-from codexlint.lsp.formats import CONFIG
+from codexlint.lsp.formats import CONFIG, SETTINGS
 from codexlint.lsp.keys import CURRENT_STAGES, Key, releases_with
 from codexlint.lsp.position import Position
 from codexlint.redaction import gate, redact_output, watch
@@ -34,6 +36,8 @@ def about_key(position: Position) -> str | None:
 def _paragraphs(key: Key, position: Position) -> Iterator[str]:
     yield f"`{'.'.join(key.names).replace('*', 'NAME')}`: {key.type or 'any value'}"
     yield key.description
+    if position.format is SETTINGS and is_check(position.word.text):
+        yield f"`{position.word.text}`: {catalogue.summary(position.word.text)}"
     if feature := key.feature:
         default = f" It is {'on' if feature.default else 'off'} by default." if feature.stage in CURRENT_STAGES else ""
         yield f"Stage: {feature.stage}.{default}"

@@ -25,7 +25,7 @@ from codexlint.lsp.hover import about_key
 from codexlint.lsp.position import Position, position_in
 from codexlint.lsp.protocol import Protocol
 from codexlint.lsp.session import Session
-from codexlint.lsp.translate import Translator, markup, touches
+from codexlint.lsp.translate import Translator, markup, touches, whole_lines_of
 from codexlint.report.terminal import printable
 
 _QUICK_CHECK = 0.05  # seconds; a slower tree is checked only once typing pauses for as long as a check takes
@@ -167,8 +167,8 @@ class Server(LanguageServer):
         actions = Actions(self._translator(), lsp.ResourceOperationKind.Create in operations)
         offered: list[lsp.CodeAction | None] = []
         if _is_wanted(lsp.CodeActionKind.QuickFix, params.context):
-            found = self._findings_at(uri, params.range)[:_MOST_FINDINGS_WITH_ACTIONS]
-            offered += starmap(actions.quick_fix, self._session.quick_fixes(uri, found))
+            found = self._findings_at(uri, params.range) or self._findings_at(uri, whole_lines_of(params.range))
+            offered += starmap(actions.quick_fix, self._session.quick_fixes(uri, found[:_MOST_FINDINGS_WITH_ACTIONS]))
         if _is_wanted(FIX_ALL, params.context) and any(one.fix and one.fix.is_safe for one in self._findings_in(uri)):
             offered.append(actions.fix_all(self._session.safe_changes(uri)))
         return [action for action in offered if action]

@@ -39,13 +39,13 @@ class Session:
 
     def open(self, uri: str, path: str, text: str) -> None:
         """Also after a save, which may have changed what the file is to Codex."""
-        if buffer := open_buffer(path, self._host):
+        if buffer := open_buffer(path, _savable(text), self._host):
             self.buffers[uri] = buffer
             self.edit(uri, text)
 
     def edit(self, uri: str, text: str) -> None:
         if uri in self.buffers:
-            self._texts[uri] = text.encode(errors="replace").decode()  # half of an emoji can be sent, but not saved
+            self._texts[uri] = _savable(text)
 
     def close(self, uri: str) -> None:
         self.buffers.pop(uri, None)
@@ -63,11 +63,7 @@ class Session:
                 source.release()
         self._disk = Disk(overlay, earlier=self._disk)
         self._has_verified = False
-        try:
-            self.result = check_all(self._trees(), self._options, self._disk)
-        except CannotRunError as error:  # such as a damaged baseline
-            self.result = Result([], [], set(), crashes=(str(error),))
-            return
+        self.result = self._checked(self._options, self._disk)
         # A path that is new here is checked once more: it may have been written since it was read.
         looked_at = self._disk.looked_at - self._disk.overlay.keys()
         self._stamps = {path: self._stamps.get(path, _UNKNOWN) for path in looked_at}
@@ -81,7 +77,7 @@ class Session:
     def verify_fixes(self) -> None:
         """Find out which fixes are safe. That takes several checks, so it waits until the editor asks for actions."""
         if not self._has_verified and any(one.fix and one.fix.is_evident for one in self.result.findings):
-            self.result = check_all(self._trees(), self._options._replace(verifies_fixes=True), self._disk)
+            self.result = self._checked(self._options._replace(verifies_fixes=True), self._disk)
         self._has_verified = True
 
     def findings_in(self, uri: str) -> list[Finding]:
@@ -113,11 +109,19 @@ class Session:
     def safe_changes(self, uri: str) -> list[Change]:
         """What `--fix` would do about the findings in one file."""
         trees = [tree._replace(only=self.buffers[uri].path) for tree in self._trees()]
-        return plan(trees, self._options._replace(verifies_fixes=True), self._disk, unsafe=False)
+        options = self._options._replace(verifies_fixes=True)
+        return [] if self.result.crashes else plan(trees, options, self._disk, unsafe=False)
+
+    def _checked(self, options: Options, disk: Disk) -> Result:
+        try:
+            return check_all(self._trees(), options, disk)
+        except CannotRunError as error:  # a damaged baseline, which must not hide the findings
+            result = check_all(self._trees(), options._replace(baseline=""), disk)
+            return result._replace(crashes=(*result.crashes, str(error)))
 
     def _takes_effect(self, suppression: Fix) -> bool:
         """It may not: the ignores of a project count only once it is trusted."""
-        after = check_all(self._trees(), self._options, with_changes(self._disk, apply([suppression]) or []))
+        after = self._checked(self._options, with_changes(self._disk, apply([suppression]) or []))
         return after.suppressed > self.result.suppressed
 
     def _trees(self) -> list[Target]:
@@ -125,6 +129,11 @@ class Session:
 
     def _overlay(self) -> dict[str, str]:
         return {buffer.path: buffer.as_saved(self._texts[uri]) for uri, buffer in self.buffers.items()}
+
+
+def _savable(text: str) -> str:
+    """Half of an emoji can be sent, but not saved."""
+    return text.encode(errors="replace").decode()
 
 
 def _stamp(status: os.stat_result | None) -> Stamp:

@@ -19,6 +19,7 @@ from codexlint.syntax.source import Source, Span
 
 Formats = Sequence[lsp.MarkupKind] | None
 
+_PAST_ANY_LINE = 2**31 - 1
 _COMPLETION_KINDS = {
     "key": lsp.CompletionItemKind.Property,
     "table": lsp.CompletionItemKind.Module,
@@ -85,6 +86,7 @@ class Translator(NamedTuple):
             documentation=markup(one.description, formats) if one.description else None,
             sort_text=f"{rank:04}",
             text_edit=lsp.TextEdit(self.range(one.edit.span), one.edit.text),
+            additional_text_edits=[lsp.TextEdit(self.range(span), text) for span, text in one.other_edits] or None,
         )
 
 
@@ -97,3 +99,7 @@ def markup(markdown: str, formats: Formats) -> lsp.MarkupContent:
 
 def touches(one: lsp.Range, other: lsp.Range) -> bool:
     return one.start <= other.end and other.start <= one.end
+
+
+def whole_lines_of(place: lsp.Range) -> lsp.Range:
+    return lsp.Range(lsp.Position(place.start.line, 0), lsp.Position(place.end.line, _PAST_ANY_LINE))

@@ -1,24 +1,30 @@
 """A line of a user's file, redacted, with a part of it underlined."""
 
+import sys
 from collections.abc import Iterator
 
 from codexlint.redaction import redact_span
 from codexlint.report.layout import Line, cell_width, line
-from codexlint.report.terminal import printable
+from codexlint.report.terminal import printable, width_of
 from codexlint.syntax.source import Span
 
 FRAME = "bold blue"
-_WIDTH = 74
+_WIDEST = 74
+_NARROWEST = 20
 _LEAD = 16  # characters shown before the span where the line is cut
 
 
 def excerpt(span: Span, colour: str, label: str = "") -> Iterator[Line]:
     """The span's first line, cut to width."""
-    whole = span.source.line(span.line)
-    start = max(span.start, whole.start)
-    left = whole.start if min(span.end, whole.end) - whole.start <= _WIDTH else max(whole.start, start - _LEAD)
-    right = min(whole.end, left + _WIDTH)
-    end = max(min(span.end, right), start)
+    whole, room = span.source.line(span.line), width_of(sys.stdout) - len(f"{span.line} | ......")
+    width = max(min(_WIDEST, room), _NARROWEST)
+    start, end = max(span.start, whole.start), min(span.end, whole.end)
+    is_in_sight = end - whole.start <= width and cell_width(_shown(span, whole.start, end)) <= width
+    left = whole.start if is_in_sight else max(whole.start, start - min(_LEAD, width // 4))
+    right = min(whole.end, left + width)
+    while right > start + 1 and cell_width(_shown(span, left, right)) > width:
+        right -= 1
+    end = max(min(end, right), start)
     before = "..." * (left > whole.start) + _shown(span, left, start)
     marked = _shown(span, start, end)
     after = _shown(span, end, right) + "..." * (right < whole.end)

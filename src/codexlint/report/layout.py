@@ -9,7 +9,7 @@ Piece = tuple[str, str]
 
 _ATTRIBUTES = {"bold": "bold", "dim": "dark"}
 _NARROWEST = 20
-_SECOND_CELL = "\0"  # follows each wide character while textwrap counts; printable text has none of its own
+_FIRST_CELL = "\0"  # precedes each wide character while textwrap counts; printable text has none of its own
 
 
 class Line(NamedTuple):
@@ -62,9 +62,11 @@ def enable_colour() -> None:
 def _rows(text: str, width: int, margin: str) -> list[str]:
     import textwrap
 
-    cells = "".join(character.ljust(cell_width(character), _SECOND_CELL) for character in text)
-    first, *others = textwrap.wrap(cells, width, subsequent_indent=margin, break_on_hyphens=False)
-    return [row.replace(_SECOND_CELL, "") for row in (first, *map(str.lstrip, others))]
+    cells = "".join(character.rjust(cell_width(character), _FIRST_CELL) for character in text)
+    # A cut between the two cells moves the character to the next row, so that needs one to spare.
+    room = width if cells == text else max(width - 1, 1)
+    first, *others = textwrap.wrap(cells, room, subsequent_indent=margin, break_on_hyphens=False)
+    return [row.replace(_FIRST_CELL, "") for row in (first, *map(str.lstrip, others))]
 
 
 def _between(whole: Line, start: int, end: int) -> Iterator[Piece]:

@@ -26,11 +26,15 @@ def plain(lines: Iterable[Line]) -> str:
 
 
 def show(lines: Iterable[Line], stream: TextIO, *, pipe_width: int = sys.maxsize) -> None:
-    width = shutil.get_terminal_size().columns if _is_terminal(stream) else pipe_width
+    width = width_of(stream, pipe_width)
     rows = [row for one in _safe(lines) for row in wrapped(one, width)]
     if has_colour := _has_colour(stream):
         enable_colour()
     stream.write("".join(f"{coloured(row) if has_colour else row.text}\n" for row in rows))
+
+
+def width_of(stream: TextIO, pipe_width: int = sys.maxsize) -> int:
+    return shutil.get_terminal_size().columns if _is_terminal(stream) else pipe_width
 
 
 def show_json(data: object, stream: TextIO | None = None) -> None:

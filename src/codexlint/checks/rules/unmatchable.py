@@ -251,7 +251,6 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
         _with_decision(fault.advice, rule),
         (f"also never matched as meant: {listing(others)}",) if others else (),
         fix=fix,
-        explains=(rule.pattern_span,) if is_whole_rule else (),
         cause=_JOINED if fault.is_joined else f"a token in each of these `{rule.decision}` rules {fault.what}",
     )
 

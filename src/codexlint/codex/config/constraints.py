@@ -15,7 +15,7 @@ REQUIRED_FILES = ("model_instructions_file", "experimental_compact_prompt_file",
 
 _RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
 _KEEP_ONE = "keep one of the two"
-_TRANSPORT_KEYS = {
+TRANSPORT_KEYS = {
     "command": ("args", "env", "env_vars", "cwd"),
     "url": (
         *("auth", "bearer_token_env_var", "http_headers", "env_http_headers", "oauth", "oauth_resource"),
@@ -50,7 +50,7 @@ def violations(settings: Node, release: Release) -> Iterator[Violation]:
     known = release.table.root.keys
     servers = dict(_entries(settings, "mcp_servers", release))
     for name, server in servers.items():
-        has_transport = server.table.keys() & _TRANSPORT_KEYS.keys()
+        has_transport = server.table.keys() & TRANSPORT_KEYS.keys()
         yield from _transport(server) if has_transport else [_without_transport(name, servers)]
         yield from _server_values(server)
         yield from _oauth(server)
@@ -101,7 +101,7 @@ def _without_transport(name: str, servers: dict[str, Node]) -> Violation:
     problem = "this MCP server has neither `command` nor `url`, which even a disabled one needs"
     violation = Violation("mcp", servers[name].place, problem, "add one of them, or delete the table", is_absence=True)
     compared = servers.items() if len(servers) <= _MOST_COMPARED_NAMES else ()
-    twin = nearest(name, [other for other, server in compared if server.table.keys() & _TRANSPORT_KEYS.keys()])
+    twin = nearest(name, [other for other, server in compared if server.table.keys() & TRANSPORT_KEYS.keys()])
     if twin is None:
         return violation
     return violation._replace(help=f"did you mean the server `{twin.word}`?", other=servers[twin.word].place)
@@ -113,7 +113,7 @@ def _transport(server: Node) -> Iterator[Violation]:
         yield from clash("mcp", keys, "url", "command")
         return
     own, other = ("command", "url") if "command" in keys else ("url", "command")
-    for name in _TRANSPORT_KEYS[other]:
+    for name in TRANSPORT_KEYS[other]:
         if name in keys:
             problem = f"an MCP server with `{own}` cannot have `{name}`"
             advice = f"delete it; it is for servers with `{other}`"
