@@ -1,3 +1,3 @@
 """A linter and auditor for OpenAI Codex configuration."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
