@@ -4,7 +4,6 @@ import ntpath
 import os
 import posixpath
 import re
-from collections.abc import Mapping
 from typing import TypeVar
 
 from codexlint.codex.platform import Platform, ascii_lower
@@ -40,8 +39,10 @@ def trust_key(path: str, platform: Platform) -> str:
     return ascii_lower(path) if platform is Platform.WINDOWS else path
 
 
-def by_trust_key(entries: Mapping[str, T], platform: Platform) -> dict[str, T]:
+def by_trust_key(entries: dict[str, T], platform: Platform) -> dict[str, T]:
     """Of keys that differ only in case, the one in lower case wins on Windows, and else the first in byte order."""
+    if platform is not Platform.WINDOWS:
+        return entries
     winners_last = sorted(entries, key=lambda key: (key != trust_key(key, platform), key), reverse=True)
     return {trust_key(key, platform): entries[key] for key in winners_last}
 

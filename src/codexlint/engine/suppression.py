@@ -107,7 +107,7 @@ class Suppressor:
         return bool(comments) or any(self.reaches(one, finding) and any(_suppressors(one, finding)) for one in waiting)
 
     def _mistakes(self) -> Iterator[Finding]:
-        sources = (source for source in self._setup.disk.sources.values() if MARK in source.text)
+        sources = filter(_comments, self._setup.disk.sources.values())
         comments = [comment for source in sources if self._in_scope(source.path) for comment in _comments(source)]
         entries = [(comment.span, check_id) for comment in comments for check_id in comment.ids[:MAX_COMMENTS]]
         for comment in comments:

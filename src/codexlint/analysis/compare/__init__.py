@@ -55,8 +55,10 @@ def _start_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
 
 def _rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """Most setups have no rules, and need none of the code that decides a command."""
-    has_rules = any(one.all or one.executables or one.hosts or one.refused for one in (before.rules, after.rules))
-    if has_rules or (before.version, before.platform) != (after.version, after.platform):
+    if not (before.rules.is_empty and after.rules.is_empty) or (before.version, before.platform) != (
+        after.version,
+        after.platform,
+    ):
         from codexlint.analysis.compare.rules import rule_changes
 
         yield from rule_changes(before, after)

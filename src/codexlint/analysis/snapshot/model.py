@@ -63,6 +63,10 @@ class Rules(NamedTuple):
     refused: Span | None  # the error for which Codex drops every rules file
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.executables or self.hosts or self.refused or any(file.rules for file in self.files.values()))
+
+    @property
     def all(self) -> list[Rule]:
         return [rule for file in self.files.values() for rule in file.rules]
 

@@ -14,7 +14,7 @@ from codexlint.wording import counted
 @check("prompt-not-asked", "note")
 def prompt_not_asked(setup: Setup) -> Iterator[Finding]:
     current = posture(setup)
-    prompts = [rule.call for rule in load_ruleset(setup).rules if rule.decision == "prompt"]
+    prompts = [rule.call for rule in load_ruleset(setup).guards if rule.decision == "prompt"]
     if not prompts:
         return
     rules = counted(len(prompts), "`prompt` rule")
