@@ -144,3 +144,9 @@ def test_what_a_template_will_set_is_unknown(world):
     world.write({"dot_codex/config.toml.tmpl": 'sandbox_mode = "danger-full-access"'})
     run = world.run("status", ".", "--format", "json")
     assert (run.code, run.json["starts"], run.json["settings"]["sandbox"]["value"]) == (1, None, "unknown")
+
+
+def test_it_fits_a_narrow_terminal(world, monkeypatch):
+    for name, value in {"FORCE_COLOR": "1", "NO_COLOR": "1", "COLUMNS": "60"}.items():
+        monkeypatch.setenv(name, value)
+    assert max(map(len, world.run("status").out.splitlines())) <= 60

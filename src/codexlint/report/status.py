@@ -1,5 +1,6 @@
 """`codexlint status`, on one screen or as JSON."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -14,6 +15,7 @@ from codexlint.report.layout import Line, Piece, line
 from codexlint.report.model import MANAGED_PREFERENCES
 from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.places import friendly
+from codexlint.report.terminal import width_of
 from codexlint.syntax.source import Span
 from codexlint.wording import command, counted, listing
 
@@ -27,6 +29,7 @@ _VERDICTS = {
     False: ("will not start", "bold red"),
     None: ("may not start: that is unknown", "bold yellow"),
 }
+WIDTH = 80
 _LABEL_WIDTH = 11
 _VALUE_WIDTH = 19
 _COMMAND_WIDTH = 38
@@ -148,12 +151,12 @@ class StatusScreen:
         return row
 
     def _families(self) -> Iterator[Line]:
-        """In two columns. The longest titles come last, where nothing follows them."""
+        """In two columns, where they fit. The longest titles come last, where nothing follows them."""
         cells = [
             ((f"{level:10}", _LEVEL_COLOURS.get(level, "yellow")), (f"{title:26}", ""))
             for (_, title), level in self._status.families.items()
         ]
-        half = (len(cells) + 1) // 2
+        half = (len(cells) + 1) // 2 if width_of(sys.stdout) >= WIDTH else len(cells)
         return (line(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=()))
 
     def _closing(self) -> Iterator[Line]:
