@@ -183,7 +183,8 @@ def test_where_commands_may_write(codex, settings):
 @pytest.mark.parametrize("seed", range(CASES // 2))
 def test_which_profiles_break_the_sandbox(codex, seed, monkeypatch):
     dice = random.Random(seed)
-    paths = dice.sample(["~", "~/a", "~/a/file", "~/a/*", "~/absent", "{ROOT}/project/a", "{ROOT}/project/a/file"], 3)
+    globs = ["~/a/*", "~/**/file", "~/*/*.pem"]
+    paths = dice.sample(["~", "~/a", "~/a/file", *globs, "~/absent", "{ROOT}/project/a", "{ROOT}/project/a/file"], 3)
     entries = {path: "deny" if "*" in path else dice.choice(["deny", "deny", "read", "write"]) for path in paths}
     entries[":slash_tmp"] = "read"  # the sandbox makes folders in each writable one, and other tests live there
     profile = {"extends": dice.choice([":read-only", ":workspace"]), "filesystem": entries}

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from codexlint.checks.support.editing import layer_with, removal, replacement
 from codexlint.checks.support.findings import related, unless_home_supplies
@@ -20,6 +21,7 @@ from codexlint.codex.config.posture import (
     TEMPORARY_FOLDERS,
     all_profiles,
     filesystem_entries,
+    inherited,
     profile_chain,
     profile_selector,
     selected_profiles,
@@ -34,13 +36,14 @@ from codexlint.finding import Finding
 from codexlint.fixes import builders
 from codexlint.fixes.model import Fix
 from codexlint.registry import check
-from codexlint.syntax.source import LimitError, Source, Span
+from codexlint.syntax.source import Source, Span
 from codexlint.syntax.tree import Node
 from codexlint.wording import code, short_path
 
 _SOMEBODYS_HOME = r"/(Users|home)(/(?!Shared$|linuxbrew$)[^/]+)?"
 _SOMEBODYS_WINDOWS_HOME = r"(?i)C:\\(Users(\\(?!Public$)[^\\]+)?)?"
 _MINIMAL = r"/(usr|s?bin|lib(64)?|etc|nix/store|run/current-system/sw)(/|$)"
+_MOST_DENIALS = 100  # each is compared with all the others
 _ALL_FAIL = "so every sandboxed command fails"
 
 
@@ -153,30 +156,28 @@ def _unusable_denials(setup: Setup) -> Iterator[Finding]:
     writable = {rule.path for rule in rules if rule.access == "write"}
     denials = [(rule, rule.node) for rule in rules if rule.node and rule.access == "deny"]
     folders = {rule.path: node for rule, node in denials if "*" not in node.place.text and rule.path != os.sep}
-    for rule, node in denials:
+    for number, (rule, node) in enumerate(denials):
         path = os.path.join(rule.path, "**") if node.place.text.rstrip("\"'").endswith("/**") else rule.path
         if re.match(r"/[*?\[]", path) and setup.release.has("root_glob_refused"):
             message = f"the sandbox on Linux refuses a glob that starts at `/`, {_ALL_FAIL}"
             advice = "start it at a folder, such as `~/`"
             yield Finding(node.place, "error", "dropped", message, advice, explains=(node.place,))
-        above = ancestors(os.path.dirname(path))
-        outer = next(filter(None, map(folders.get, above)), None)
-        if outer and writable.isdisjoint(above) and _names_something(path, setup):
+        if number < _MOST_DENIALS and (outer := _denied_around(path, folders, writable, setup)):
             message = f"the sandbox on Linux cannot deny a path in a folder that is denied already, {_ALL_FAIL}"
-            around = related(outer, "the folder")
+            around = related(folders[outer], "the folder")
             yield Finding(node.place, "error", "dropped", message, "keep one of the two", related=around)
 
 
-def _names_something(path: str, setup: Setup) -> bool:
-    folder, name = os.path.split(path)
-    if not setup.can_look_up(path):
-        return False
-    try:
-        if name in ("*", "**"):
-            return any(setup.disk.is_file(entry.path) for entry in setup.disk.scan(folder))
-    except LimitError:
-        return False
-    return setup.disk.exists(path)
+def _denied_around(path: str, denied: Collection[str], writable: set[str], setup: Setup) -> str | None:
+    """The denied folder that holds something which a path or a glob names, with no writable folder above that."""
+    from codexlint.analysis.deny_globs import named_below
+
+    limit = inherited(selected_profiles(setup), "filesystem", "glob_scan_max_depth")
+    max_depth = limit.value if limit and limit.type == "integer" else None
+    for folder in filter(setup.can_look_up, islice(denied, _MOST_DENIALS)):
+        if any(writable.isdisjoint(ancestors(one)[1:]) for one in named_below(folder, path, max_depth, setup.disk)):
+            return folder
+    return None
 
 
 def _unusable_path(rule: PathRule, access: SandboxAccess, setup: Setup) -> Iterator[Finding]:
