@@ -205,7 +205,8 @@ def test_one_wrong_word_in_many_rules_is_shown_once(world):
         (rule("forbidden", "dd", "if="), [("error", '"if="')]),
         (rule("prompt", "git", "push", ["-f", "--force-with-lease="]), [("warning", '"--force-with-lease="')]),
         (rule("forbidden", "dd", "if=/dev/zero"), []),
-        (rule("prompt", "env", "PAGER=", "git"), []),
+        (rule("prompt", "env", "PAGER="), []),
+        ('prefix_rule(["make", "--jobs="], "prompt", match=["make --jobs= all"])', []),
     ],
 )
 def test_a_name_without_its_value(world, text, expected):

@@ -245,7 +245,7 @@ def test_the_fix_says_what_it_bans_while_approvals_are_off(world):
 def test_a_guard_hook_counts_beside_the_sandbox(world):
     world.write({"dot_codex/hooks.json": hooks_json("guard")})
     [finding] = world.findings(".", only=CHECK)
-    assert finding["message"].endswith("only the sandbox and a hook limit them")
+    assert finding["message"].endswith("only the sandbox limits them, unless a hook denies them")
 
 
 def test_nothing_is_said_of_a_sandbox_that_a_template_sets(world):

@@ -91,6 +91,8 @@ def test_broken(world, command, message):
         "TOOLS=/gone; [ -d $TOOLS ] || TOOLS=~/bin; $TOOLS/ok.sh",
         "TOOLS=/gone true; $TOOLS/guard.sh",
         "(TOOLS=/gone); $TOOLS/guard.sh",
+        "TOOLS=/gone; read TOOLS; $TOOLS/guard.sh",
+        'A="$CLAUDE_PROJECT_DIR"; : "${A:=$HOME/bin}"; "$A/ok.sh"',
         'RUN="python3 $HOME/bin/plain.py"; $RUN',
         "A0=/a; " + "".join(f"A{n + 1}=$A{n}$A{n}$A{n}; " for n in range(45)) + "$A45",
         f'"{ROOT}/elsewhere.sh"',

@@ -70,6 +70,11 @@ def test_a_script_that_fails(world, event, script, says):
         ("PreToolUse", SH + 'command -v jq || { echo "no jq" >&2; exit 1; }'),
         ("PreToolUse", SH + 'echo "no" >&2; exit 2'),
         ("PreToolUse", PY + '"""Exit 2 would deny."""\nimport sys'),
+        ("PreToolUse", PY + "import sys\nsys.exit(0)  # not sys.exit(2)"),
+        ("PreToolUse", PY + "try: from common import complain\nfinally: complain(); exit(2)"),
+        ("PreToolUse", JS + "const { error } = console; error('no'); process.exit(2)"),
+        ("PreToolUse", JS + "process.exit(0) // not process.exit(2)"),
+        ("PreToolUse", SH + "command=$(jq -r .tool_input.command) || exit 2"),
         ("PreToolUse", SH + "lint --staged || exit 2"),
         ("PreToolUse", SH + ". ./common.sh\nexit 2"),
         ("PreToolUse", PY + "import sys, subprocess\nif subprocess.call(lint):\n    sys.exit(2)"),
@@ -99,10 +104,13 @@ def test_a_script_that_works(world, event, script):
         (".codex", "sh /Users/ann/.codex/guard.sh", 0),
         ("dot_codex", "sh /Users/ann/.codex/guard.sh", 1),
         ("dot_codex", "sh /Users/ann/work/shop/.codex/guard.sh", 0),
+        ("dot_codex", "sh /Users/ann/.codex/../../elsewhere/guard.sh", 0),
+        ("dot_codex", "sh '{PROJECT}/../elsewhere/guard.sh'", 0),
     ],
 )
 def test_a_script_is_found_behind_a_variable_or_its_authors_path(world, folder, command, count):
     world.home.rmdir()
     script = """echo '{"decision": "deny", "reason": "no"}'"""
     world.write({".git/HEAD": "", f"{folder}/hooks.json": hooks_json(command), f"{folder}/guard.sh": script})
+    world.write({"/elsewhere/guard.sh": script})
     assert len(world.findings(".", only="hook-script-mismatch")) == count

@@ -1,6 +1,7 @@
 """Ignore comments, codexlint.toml and baselines."""
 
 import json
+import shutil
 
 import pytest
 
@@ -292,7 +293,7 @@ def test_an_update_keeps_the_entries_that_it_did_not_check(world, narrower, kept
     world.write(dict.fromkeys(files, "bogus = 1\n"))
     world.run("check", ".", "--baseline", "known.json", "--update-baseline")
     world.write(dict.fromkeys(files, ""))
-    world.path(files[-1]).unlink()
+    shutil.rmtree(world.path("gone"))
     world.run("check", *narrower, "--baseline", "known.json", "--update-baseline")
     entries = (row for row in json.loads(world.read("known.json"))["findings"] if row["check"] == "unknown-key")
     assert [row["path"].partition("/")[0] for row in entries] == kept
@@ -304,3 +305,20 @@ def test_a_narrower_update_does_not_lose_version_1_entries(world):
     update = ("check", ".", "--baseline", "known.json", "--update-baseline")
     assert (world.run(*update, "--select", "dead-rule").code, world.read("known.json")) == (2, text)
     assert (world.run(*update).code, json.loads(world.read("known.json"))["version"]) == (0, 2)
+
+
+def test_an_update_under_one_profile_keeps_the_entries_of_another(world):
+    world.write({"~/.codex/a.config.toml": "bogus = 1\n", "~/.codex/b.config.toml": "bogus = 1\n"})
+    update = ("check", "~/.codex", "--baseline", "known.json", "--update-baseline")
+    world.run(*update)
+    whole = world.read("known.json")
+    assert (world.run(*update, "--profile", "a").code, world.read("known.json")) == (0, whole)
+
+
+@pytest.mark.parametrize(("first", "damage"), [(["--audit"], ""), ([], "<<<<<<< HEAD\n")])
+def test_an_update_refuses_what_would_lose_entries_unseen(world, first, damage):
+    world.write({".codex/config.toml": "bogus = 1\n"})
+    update = ("check", ".", "--baseline", "known.json", "--update-baseline")
+    world.run(*update, *first)
+    world.write({"known.json": (text := damage + world.read("known.json"))})
+    assert (world.run(*update).code, world.read("known.json")) == (2, text)

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from codexlint.codex.disk import is_within
 from codexlint.codex.hooks.command_line import Launch, has_open_quote, launch_of
 from codexlint.codex.hooks.declared import Hook, declared_hooks
 from codexlint.codex.hooks.variables import is_never_set
@@ -192,7 +193,8 @@ class _Resolver:
             return None
         is_in_a_home = is_home(path[: -len(found + inner)])
         own = os.path.normpath(os.path.join(layer.folder, inner))
-        return own if is_in_a_home == (layer.kind == "home") and self._setup.disk.is_file(own) else None
+        is_there = is_within(own, layer.folder) and self._setup.disk.is_file(own) and not self._setup.is_foreign(own)
+        return own if is_there and is_in_a_home == (layer.kind == "home") else None
 
     def _file_problem(self, path: str, word: Word, launch: Launch) -> CommandProblem | None:
         disk = self._setup.disk

@@ -29,7 +29,7 @@ _SERVES_OTHERS = (
     r"|redirect_stdout|sys\.stdout *="
 )
 _EXIT_1 = r"exit\W{1,2}1\b"
-_EXIT_2 = r"(?i:exit)\W{1,2}2\b"
+_EXIT_2 = r"exit\W{1,2}2\b"
 _SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
 _WRITES_STDERR = r"(?i)>& ?2|/fd/2|stderr|logging|console\.(?:error|warn|trace)|set -\w*[xv]"
 _EDIT_FIELD = r"file_path|\b(?:new|old)_string\b"
@@ -41,7 +41,7 @@ _READS_STDIN = rf"(?i)stdin|\b(?:cat|jq|read|readFileSync)\b|(?:{_INPUT_NAME})\s
 _TESTS_FOR_CODEX = r"(?im)is_?codex|turn_id|(?:==|!=|\s=)\s*[\"']?codex\b|^[ \t]*codex\)"
 _READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|(?<![a-z])patch"
 _READS_COMMAND = r"""[."']command\b"""
-_DENIES = r"""exit\W{1,2}2\b|return 2\b|["'](?:deny|block)\\?["']"""
+_DENIES = rf"""{_EXIT_2}|return 2\b|["'](?:deny|block)\\?["']"""
 
 
 class Mismatch(NamedTuple):
@@ -91,8 +91,8 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
     if duty.is_heard and re.search(_PRINTS, code):
         explained = {one.kind for one in found}
         found += _rejected_output(text, code, script, duty.event) if explained.isdisjoint(("ask", "allow")) else ()
-    if duty.is_heard and duty.event == "PreToolUse" and not found and _exits_silently(text, code, script):
-        found += _uses("no reason", _EXIT_2, script, lines)
+    if duty.is_heard and duty.event == "PreToolUse" and not found:
+        found += _silent_exits(text, code, script)
     if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
         found += _uses("edit field", _EDIT_FIELD, script, lines)
     if script and ("_PROJECT_" in code or "_WORKSPACE_" in code) and not re.search(_HAS_FALLBACK, code):
@@ -145,12 +145,12 @@ def _rejected_output(text: str, code: str, script: str | None, event: str) -> It
             yield Mismatch(kind if event == "PreToolUse" else "rejected", script, one.line, reason)
 
 
-def _exits_silently(text: str, code: str, script: str | None) -> bool:
-    if not re.search(_EXIT_2, code) or re.search(_WRITES_STDERR, code):
-        return False
-    from codexlint.analysis.silent_exit import exits_2_silently
+def _silent_exits(text: str, code: str, script: str | None) -> list[Mismatch]:
+    if not re.search(_EXIT_2, code.lower()) or re.search(_WRITES_STDERR, code):
+        return []
+    from codexlint.analysis.silent_exit import silent_exits
 
-    return exits_2_silently(text, script)
+    return [Mismatch("no reason", script, line) for line in silent_exits(text, script)]
 
 
 def _needs_file_path(code: str, duty: _Duty) -> bool:
@@ -161,5 +161,6 @@ def _needs_file_path(code: str, duty: _Duty) -> bool:
 
 
 def _is_off_limits(script: str, hook: Hook, setup: Setup) -> bool:
-    """A project does not get a file outside itself searched."""
-    return (setup.in_project(hook.place.path) or hook.source.is_shipped) and setup.is_foreign(script)
+    """A project or a copied home does not get a file outside itself searched."""
+    is_shared = setup.in_project(hook.place.path) or hook.source.is_shipped or setup.invocation.is_copy
+    return is_shared and setup.is_foreign(script)

@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -117,10 +118,18 @@ def _object_literal(text: str, start: int) -> tuple[str, int] | None:
     return None
 
 
-def _in_python(script: str) -> Iterator[Printed]:
+def parse_python(script: str) -> ast.Module:
+    """Empty for what does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(script)
+            return ast.parse(script)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])
+
+
+def _in_python(script: str) -> Iterator[Printed]:
+    tree = parse_python(script)
+    with suppress(ValueError, RecursionError):
         blocks = (getattr(node, name, None) for node in ast.walk(tree) for name in ("body", "orelse"))
         for block in (block for block in blocks if isinstance(block, list)):
             for previous, statement, following in zip(
@@ -129,8 +138,6 @@ def _in_python(script: str) -> Iterator[Printed]:
                 if text := _printed_by(statement, previous):
                     is_call = isinstance(following, ast.Expr)
                     yield Printed(text, statement.lineno, _exit_code(ast.unparse(following)) if is_call else 0)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
 
 
 def _printed_by(statement: ast.stmt, previous: ast.stmt) -> str | None:

@@ -100,10 +100,9 @@ def run(arguments: argparse.Namespace) -> int:
         require_configuration(result, paths, host)
     write = partial(_write, paths=paths, targets=targets, host=host, disk=disk, result=result)
     if arguments.update_baseline:
-        from codexlint.commands.baselining import Coverage, update_baseline
+        from codexlint.commands.baselining import update_baseline
 
-        coverage = Coverage([disk.real(host.locate(path, disk)) for path in paths], targets, options)
-        result = update_baseline(result, arguments.baseline, coverage, disk, write)
+        result = update_baseline(result, arguments.baseline, targets, options, disk, write)
     repository = RepositoryPaths(result, host.cwd, disk)
     report = Report(
         result, host.cwd, host.user_home, repository, host.platform, len(result.baselined), fixed, result.known

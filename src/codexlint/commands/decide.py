@@ -32,7 +32,7 @@ from codexlint.redaction import redact_command, redact_from, redact_text, watch,
 from codexlint.report.excerpt import excerpt
 from codexlint.report.layout import Line, line
 from codexlint.report.places import friendly
-from codexlint.report.terminal import show, show_json
+from codexlint.report.terminal import show, show_json, width_of
 from codexlint.syntax.shell import MAX_SCRIPT_LENGTH, Obstacle
 from codexlint.syntax.source import LimitError, Source, Span
 from codexlint.wording import code, listing
@@ -199,7 +199,7 @@ def _as_text(answer: Answer, setup: Setup) -> Iterator[Line]:
         what, start, end = answer.obstacle
         heading = f"Codex does not split this script, so no rule for a command in it applies. It holds {what}:"
         yield line(heading, indent=0)
-        yield from excerpt(Source("", redact_text(answer.script)).span(start, end), "bold yellow")
+        yield from excerpt(Source("", redact_text(answer.script)).span(start, end), "bold yellow", width_of(sys.stdout))
         yield line()
     for verdict in answer.verdicts:
         label = (f"{verdict.decision or 'no rule':10}", _COLOURS[verdict.decision])

@@ -18,7 +18,7 @@ from codexlint.report.fix_diff import diff_lines
 from codexlint.report.folding import Cause, fold
 from codexlint.report.layout import Line, line
 from codexlint.report.places import Places
-from codexlint.report.terminal import show
+from codexlint.report.terminal import show, width_of
 from codexlint.report.text import cause_in_full
 from codexlint.wording import counted, listing
 
@@ -73,7 +73,8 @@ class Walk:
         same_check = [one for cause in causes for one in cause.findings if one.check == findings[0].check]
         titles = [fix.title for fix in max(map(_fixes_of, findings), key=len)]
         setups = list(map(watch, self._plan.tree(target).setups))
-        show(cause_in_full(Cause([finding._replace(fix=None) for finding in findings]), self._places), sys.stdout)
+        cause = Cause([finding._replace(fix=None) for finding in findings])
+        show(cause_in_full(cause, self._places, width_of(sys.stdout)), sys.stdout)
         index, answer = -1, "o"
         while answer == "o":
             index = (index + 1) % max(len(titles), 1)

@@ -7,7 +7,7 @@ import sys
 from codexlint.commands.common import add_setup_arguments, options_of, setup_at_path
 from codexlint.engine.status import status_of
 from codexlint.report.status import WIDTH, StatusScreen, status_json
-from codexlint.report.terminal import show, show_json
+from codexlint.report.terminal import show, show_json, width_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,5 +22,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         show_json(status_json(status))
     else:
-        show(StatusScreen(status, os.getcwd()).lines(), sys.stdout, pipe_width=WIDTH)
+        show(StatusScreen(status, os.getcwd(), width_of(sys.stdout)).lines(), sys.stdout, pipe_width=WIDTH)
     return int(not status.starts)

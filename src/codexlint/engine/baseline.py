@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import product
 
 from codexlint.codex.disk import Disk
@@ -14,7 +15,7 @@ from codexlint.errors import CannotRunError
 from codexlint.finding import SEVERITIES, Finding
 from codexlint.redaction import redact_source
 from codexlint.registry import NOT_CHECKED
-from codexlint.syntax.source import ParseError, Span
+from codexlint.syntax.source import COMMAND_LINE, ParseError, Span
 
 FORMAT_VERSION = 2
 _MAX_BYTES = 64 * 1024 * 1024
@@ -30,7 +31,7 @@ class Baseline:
     def __init__(self, path: str, disk: Disk) -> None:
         """Raises CannotRunError."""
         self._folder = disk.real(os.path.dirname(path))
-        self._version, self._counts = _read(path, disk)
+        self._version, self.is_of_audit, self._counts = _read(path, disk)
 
     def take(self, finding: Finding) -> bool:
         """Whether a finding is known, and no worse than it was."""
@@ -54,12 +55,22 @@ class Baseline:
 
     def entries_outside(self, was_checked: Callable[[str, str], bool]) -> Entries:
         """Those whose check, at their file's path, a run has not looked for."""
-        paths = {entry: os.path.normpath(os.path.join(self._folder, entry[1])) for entry in self._counts}
-        kept = Counter({entry: n for entry, n in self._counts.items() if not was_checked(entry[0], paths[entry])})
+        kept = self._counts.copy()
+        for entry in self._counts:
+            check, name, *_ = entry
+            if name != COMMAND_LINE and was_checked(check, os.path.normpath(os.path.join(self._folder, name))):
+                del kept[entry]
         if kept and self._version != FORMAT_VERSION:
             advice = "update it once from a run that covers all of it, or delete it"
             raise CannotRunError(f"the baseline has version 1, and entries that this run did not check; {advice}")
         return kept
+
+
+def looks_like_baseline(path: str, disk: Disk) -> bool:
+    """Also if it is damaged, as by a merge conflict, or of a later version."""
+    with suppress(ParseError):
+        return b'"fingerprint"' in (disk.read_bytes(path, limit=_MAX_BYTES) or b"")
+    return False
 
 
 def can_be_recorded(finding: Finding) -> bool:
@@ -76,7 +87,7 @@ def fingerprint(finding: Finding) -> str:
     return _hash(finding.check, " ".join([text, *(word for word in quoted if not is_anchored(word))]))
 
 
-def format_baseline(findings: Iterable[Finding], path: str, kept: Entries) -> str:
+def format_baseline(findings: Iterable[Finding], path: str, kept: Entries, *, is_of_audit: bool) -> str:
     folder = os.path.realpath(os.path.dirname(path))
     counts = Counter(
         (finding.check, _relative(finding.span, folder), fingerprint(finding), finding.severity) for finding in findings
@@ -85,7 +96,10 @@ def format_baseline(findings: Iterable[Finding], path: str, kept: Entries) -> st
         {"check": check, "path": file, "fingerprint": mark, "severity": severity, "count": count}
         for (check, file, mark, severity), count in sorted((counts | kept).items())
     ]
-    return json.dumps({"version": FORMAT_VERSION, "findings": rows}, indent=2) + "\n"
+    return (
+        json.dumps({"version": FORMAT_VERSION, **({"audit": True} if is_of_audit else {}), "findings": rows}, indent=2)
+        + "\n"
+    )
 
 
 def _text_at(span: Span, masked: str) -> str:
@@ -104,7 +118,7 @@ def _relative(span: Span, folder: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def _read(path: str, disk: Disk) -> tuple[int, Entries]:
+def _read(path: str, disk: Disk) -> tuple[int, bool, Entries]:
     try:
         data = disk.read_bytes(path, limit=_MAX_BYTES)
         if data is None:
@@ -113,9 +127,11 @@ def _read(path: str, disk: Disk) -> tuple[int, Entries]:
         if content["version"] not in (1, FORMAT_VERSION):
             raise CannotRunError(f"{path}: this codexlint reads only baselines of versions 1 and {FORMAT_VERSION}")
         counts = {
-            (row["check"], row["path"], row["fingerprint"], row.get("severity", "")): int(row["count"])
+            (str(row["check"]), str(row["path"]), str(row["fingerprint"]), str(row.get("severity", ""))): int(
+                row["count"]
+            )
             for row in content["findings"]
         }
-        return content["version"], Counter(counts)
+        return content["version"], content.get("audit") is True, Counter(counts)
     except (ParseError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise CannotRunError(f"{path}: not a codexlint baseline") from None

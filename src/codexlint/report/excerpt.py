@@ -1,11 +1,10 @@
 """A line of a user's file, redacted, with a part of it underlined."""
 
-import sys
 from collections.abc import Iterator
 
 from codexlint.redaction import redact_span
 from codexlint.report.layout import Line, cell_width, line
-from codexlint.report.terminal import printable, width_of
+from codexlint.report.terminal import printable
 from codexlint.syntax.source import Span
 
 FRAME = "bold blue"
@@ -14,9 +13,9 @@ _NARROWEST = 20
 _LEAD = 16  # characters shown before the span where the line is cut
 
 
-def excerpt(span: Span, colour: str, label: str = "") -> Iterator[Line]:
-    """The span's first line, cut to width."""
-    whole, room = span.source.line(span.line), width_of(sys.stdout) - len(f"{span.line} | ......")
+def excerpt(span: Span, colour: str, columns: int, label: str = "") -> Iterator[Line]:
+    """The span's first line, cut to fit so many columns."""
+    whole, room = span.source.line(span.line), columns - len(f"{span.line} | ......")
     width = max(min(_WIDEST, room), _NARROWEST)
     start, end = max(span.start, whole.start), min(span.end, whole.end)
     is_in_sight = end - whole.start <= width and cell_width(_shown(span, whole.start, end)) <= width

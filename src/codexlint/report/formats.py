@@ -3,7 +3,7 @@
 import sys
 
 from codexlint.report.model import Report
-from codexlint.report.terminal import plain, show
+from codexlint.report.terminal import plain, show, width_of
 from codexlint.report.text import text_report
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
@@ -11,7 +11,7 @@ FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
 
 def show_report(report: Report, name: str) -> None:
     if name == "text":
-        show(text_report(report), sys.stdout)
+        show(text_report(report, width_of(sys.stdout)), sys.stdout)
     else:
         sys.stdout.write(render(report, name))
 

@@ -1,6 +1,5 @@
 """`codexlint status`, on one screen or as JSON."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -15,7 +14,6 @@ from codexlint.report.layout import Line, Piece, line
 from codexlint.report.model import MANAGED_PREFERENCES
 from codexlint.report.origins import origin_json, origin_text
 from codexlint.report.places import friendly
-from codexlint.report.terminal import width_of
 from codexlint.syntax.source import Span
 from codexlint.wording import command, counted, listing
 
@@ -68,10 +66,11 @@ def _named(name: str, place: Span | None, **fields: object) -> dict[str, object]
 
 
 class StatusScreen:
-    def __init__(self, status: Status, cwd: str) -> None:
+    def __init__(self, status: Status, cwd: str, columns: int) -> None:
         self._status = status
         self._snapshot = status.snapshot
         self._cwd = cwd
+        self._columns = columns
 
     def lines(self) -> Iterator[Line]:
         status, snapshot, settings = self._status, self._snapshot, self._status.settings
@@ -156,7 +155,7 @@ class StatusScreen:
             ((f"{level:10}", _LEVEL_COLOURS.get(level, "yellow")), (f"{title:26}", ""))
             for (_, title), level in self._status.families.items()
         ]
-        half = (len(cells) + 1) // 2 if width_of(sys.stdout) >= WIDTH else len(cells)
+        half = (len(cells) + 1) // 2 if self._columns >= WIDTH else len(cells)
         return (line(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=()))
 
     def _closing(self) -> Iterator[Line]:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import sys
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -18,12 +19,12 @@ _IN_FULL = {"error": 3, "warning": 2, "note": 1}  # causes of one check; the res
 _SPELT_OUT = 3  # further places of one cause that get a line each; more are listed by file
 
 
-def text_report(report: Report) -> Iterator[Line]:
+def text_report(report: Report, columns: int = sys.maxsize) -> Iterator[Line]:
     for (severity, check), group in groupby(fold(report.findings), lambda one: (one.first.severity, one.first.check)):
         causes = list(group)
         in_full = _IN_FULL[severity] + (len(causes) == _IN_FULL[severity] + 1)  # one more needs no heading of its own
         for cause in causes[:in_full]:
-            yield from cause_in_full(cause, report.places)
+            yield from cause_in_full(cause, report.places, columns)
         if rest := causes[in_full:]:
             yield line((f"{severity}[{check}]", COLOURS[severity]), (f": {len(rest):,} more", "bold"))
             helps = {"", *(cause.first.help for cause in causes[:in_full])}
@@ -34,7 +35,7 @@ def text_report(report: Report) -> Iterator[Line]:
     yield from summary(report)
 
 
-def cause_in_full(cause: Cause, places: Places) -> Iterator[Line]:
+def cause_in_full(cause: Cause, places: Places, columns: int) -> Iterator[Line]:
     finding, span = cause.first, cause.first.span
     colour, gutter = COLOURS[finding.severity], " " * len(str(span.line))
     position = "" if is_whole_file(span) else ":{}:{}".format(*bounds(span))
@@ -42,7 +43,7 @@ def cause_in_full(cause: Cause, places: Places) -> Iterator[Line]:
     yield line((f"{gutter}--> ", FRAME), places.path(span.path) + position)
     own_message = finding.message if finding.message != cause.headline else ""
     if position and finding.severity != "note":
-        yield from excerpt(span, colour, own_message)
+        yield from excerpt(span, colour, columns, own_message)
         own_message = ""
     related = [f"{other.label}: {places.place(other.span)}" for other in finding.related]
     remarks = [own_message, *related, *details(finding), _fix(finding), *_other_places(cause, places)]

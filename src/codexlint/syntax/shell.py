@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 MAX_SCRIPT_LENGTH = 20_000
 """Longer text is not parsed: the parser's recovery from errors is far from linear."""
 _MOST_CONSTANTS = 50
-_MOST_PARTS = 20  # of a word with its variables spelt out, which could otherwise double with each assignment
+_LONGEST_SPELT_OUT = 500  # characters of a word, which could otherwise double with each assignment
+_MAY_ASSIGN = r"(?<![\w${])\w+|(?<=\{)\w+(?=:?=)"  # a name without its `$`, as in `read NAME`, or `${NAME:=x}`
+_CHANGE_THE_SHELL = ("cd", "pushd", "source", ".", "eval")
 
 _PLAIN = {
     *("program", "list", "pipeline", "command", "command_name", "word", "number", "concatenation"),
@@ -106,7 +108,8 @@ def read_script(script: str) -> Script:
     root = _parse(script)
     if root is None:
         return Script((), frozenset(), is_valid=True)
-    assigned = Counter(_text(node) for node in _descendants(root) if _is_assigned_name(node))
+    assigned = frozenset(_text(node) for node in _descendants(root) if _is_assigned_name(node))
+    namings = Counter(re.findall(_MAY_ASSIGN, script))
     constants: dict[str, Word] = {}
     commands, moved, pending = [], False, [(root, True)]
     while pending:
@@ -114,14 +117,16 @@ def read_script(script: str) -> Script:
         if node.type == "command":
             words = _words(node)
             commands.append(Command(words, is_certain and not moved, constants))
-            if words and words[0].text in ("cd", "pushd", "source", ".", "exit", "eval"):
-                moved, constants = True, constants if words[0].text == "exit" else {}
+            program = words[0].text if words else None
+            moved = moved or program in (*_CHANGE_THE_SHELL, "exit")
+            if program in _CHANGE_THE_SHELL:  # a saved `$PWD` is no longer the folder, and any variable may be new
+                constants = {}
         elif node.type == "variable_assignment" and _is_always_reached(node) and len(constants) < _MOST_CONSTANTS:
             name, sign, *value = node.children
-            if assigned[_text(name)] == 1 and sign.type == "=" and value:
+            if namings[_text(name)] == 1 and sign.type == "=" and value:
                 constants = {**constants, _text(name): _spelt_out(_word(value[0]), constants)}
         pending += [(child, is_certain and _always_runs(node, child)) for child in reversed(node.named_children)]
-    return Script(tuple(commands), frozenset(assigned), not root.has_error)
+    return Script(tuple(commands), assigned, not root.has_error)
 
 
 def _is_assigned_name(node: Node) -> bool:
@@ -142,8 +147,9 @@ def _spelt_out(word: Word, constants: Mapping[str, Word]) -> Word:
     for part in word.parts:
         value = constants.get(part.text) if part.kind == "variable" else None
         is_split = value and not part.quoted and any(one.kind == "text" and " " in one.text for one in value.parts)
-        is_usable = value and not is_split and len(parts) + len(value.parts) <= _MOST_PARTS
-        parts += [one._replace(quoted=part.quoted) for one in value.parts] if value and is_usable else [part]
+        parts += [one._replace(quoted=part.quoted) for one in value.parts] if value and not is_split else [part]
+        if value and sum(len(one.text) + 1 for one in parts) > _LONGEST_SPELT_OUT:
+            return word
     return word._replace(parts=tuple(parts))
 
 

@@ -114,16 +114,16 @@ def _is_list_of_tools(matcher: str) -> bool:
 
 
 def _why_no_tool(name: str) -> str | None:
-    """Any function tool fires under its own name, so only names that are known to be wrong are ruled out."""
+    """Any function tool fires under its own name, in lower case. Of such names, only known mistakes are ruled out."""
     if name.startswith("mcp__"):
         return None if "__" in name[5:] else f"a plain name must match whole: write {code(name + '__.*')}"
     if name in _NOT_TOOLS:
         return _NOT_TOOLS[name]
     guess = nearest(name, _TOOL_NAMES)
-    is_foreign = name[0].isupper()  # Codex's other tools are all in lower case
-    if guess and (guess.is_sure or is_foreign):
+    is_another_agents = name[0].isupper()
+    if guess and (guess.is_sure or is_another_agents):
         return f"names are exact: did you mean `{guess.word}`?"
-    return "Codex has no such tool: use `Bash`, `apply_patch` or `mcp__SERVER__TOOL`" if is_foreign else None
+    return "Codex has no such tool: use `Bash`, `apply_patch` or `mcp__SERVER__TOOL`" if is_another_agents else None
 
 
 def _lost_alternatives(group: Group, matcher: str, span: Span) -> Iterator[Finding]:

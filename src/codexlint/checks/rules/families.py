@@ -231,7 +231,7 @@ def _last_defence(setup: Setup) -> str | None:
     """What stands in the way of a command that no rule stops."""
     current = posture(setup)
     if current.is_sandboxed:
-        return "only the sandbox and a hook limit them" if _has_guard(setup) else "only the sandbox limits them"
+        return "only the sandbox limits them" + ", unless a hook denies them" * _has_guard(setup)
     if current.approval.value == "untrusted":
         return "only the approval policy stands in their way"
     return "only a hook stands in their way" if _has_guard(setup) else None

@@ -148,7 +148,10 @@ class _Position:
         return Fault("is matched as text, not as a glob", advice, self.rule.pattern[:-1] if is_rest else ())
 
     def _without_value(self, token: str) -> Fault | None:
-        if self.is_allow or self.index == 0 or not self.is_last or not re.fullmatch(r"[\w-]+=", token):
+        """Other words may really end so, as in `env NAME=`."""
+        name = r"\w+=" if self.rule.pattern[0] == ("dd",) else r"--[\w-]+="
+        is_shown_to_match = any(example.must_match and token in example.argv for example in self.rule.examples)
+        if self.is_allow or not self.is_last or not re.fullmatch(name, token) or is_shown_to_match:
             return None
         meant = self.rule.pattern[:-1] if all(other.endswith("=") for other in self._alternatives) else ()
         return Fault("is matched as a whole word, not as the start of one", "end the pattern before it", meant)
