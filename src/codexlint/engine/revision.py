@@ -3,15 +3,17 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol, TypeVar
 
 from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.file_system import Entry, FileSystem
-from codexlint.git import GitError, git
+from codexlint.git import Blobs, GitError, git
 
 _MAX_LINKS = 40
 _SUBMODULE = 0o160000
+
+_Answer = TypeVar("_Answer")
 
 
 class Tree(Protocol):
@@ -97,7 +99,7 @@ def _by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
 
 
 class _Object(NamedTuple):
-    repository: str
+    blobs: Blobs
     name: str
     mode: int
     number: int  # stands in for an inode
@@ -107,7 +109,7 @@ class RevisionTree:
     """Raises GitError if there is no such revision. Files are fetched from git as they are read."""
 
     def __init__(self, repository: str, revision: str) -> None:
-        self._objects: dict[str, _Object] = {repository: _Object(repository, "", stat.S_IFDIR, 0)}
+        self._objects: dict[str, _Object] = {repository: _Object(Blobs(repository), "", stat.S_IFDIR, 0)}
         self._names: dict[str, list[str]] = {}
         self._contents: dict[str, bytes] = {}
         name = git(repository, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
@@ -119,7 +121,7 @@ class RevisionTree:
 
     def size(self, path: str) -> int:
         found = self._object(path)
-        return 0 if stat.S_ISDIR(found.mode) else int(self._ask(found, "-s"))
+        return 0 if stat.S_ISDIR(found.mode) else _ask(found.blobs.size, found.name)
 
     def names(self, folder: str) -> list[str]:
         self._object(folder)
@@ -127,7 +129,8 @@ class RevisionTree:
 
     def read(self, path: str, most: int) -> bytes:
         if path not in self._contents:
-            self._contents[path] = self._ask(self._object(path), "blob")
+            found = self._object(path)
+            self._contents[path] = _ask(found.blobs.read, found.name)
         data = self._contents[path][:most]
         # git writes CRLF as it checks these out: on Windows by default, and elsewhere by a usual `.gitattributes`.
         may_differ = os.name == "nt" or path.endswith((".ps1", ".cmd", ".bat"))
@@ -140,12 +143,13 @@ class RevisionTree:
         return os.fsdecode(self.read(path, 4096))
 
     def _add(self, repository: str, tree: str) -> None:
+        blobs = Blobs(repository)
         for row in os.fsdecode(git(repository, "ls-tree", "-r", "-t", "-z", tree)).split("\0")[:-1]:
             fields, _, inner = row.partition("\t")
             mode, name = int(fields.split()[0], 8), fields.split()[2]
             path = os.path.join(repository, *inner.split("/"))
             shown = stat.S_IFDIR if mode == _SUBMODULE else mode
-            self._objects[path] = _Object(repository, name, shown, len(self._objects))
+            self._objects[path] = _Object(blobs, name, shown, len(self._objects))
             self._names.setdefault(os.path.dirname(path), []).append(os.path.basename(path))
             if mode == _SUBMODULE:
                 try:
@@ -158,11 +162,12 @@ class RevisionTree:
             raise FileNotFoundError(errno.ENOENT, "the base has no such file", path)
         return self._objects[path]
 
-    def _ask(self, found: _Object, question: str) -> bytes:
-        try:
-            return git(found.repository, "cat-file", question, found.name)
-        except GitError:
-            raise OSError(errno.EIO, "this clone lacks the base's version") from None
+
+def _ask(question: Callable[[str], _Answer], name: str) -> _Answer:
+    try:
+        return question(name)
+    except GitError:
+        raise OSError(errno.EIO, "this clone lacks the base's version") from None
 
 
 class Mounted(FileSystem):
@@ -173,6 +178,7 @@ class Mounted(FileSystem):
     def __init__(self, root: str, tree: Tree) -> None:
         self.root = root
         self._tree = tree
+        self._resolved: dict[str, str] = {}
 
     def status(self, path: str) -> os.stat_result:
         real = self._resolve(path)
@@ -231,7 +237,9 @@ class Mounted(FileSystem):
 
     def _resolve(self, path: str) -> str:
         """`os.path.realpath`, with the links that the tree has."""
-        real, pending, links = os.getcwd(), _steps(path), 0
+        folder, name = os.path.split(path)
+        real, pending = (self._resolved[folder], [name]) if folder in self._resolved else (os.getcwd(), _steps(path))
+        links = 0
         while pending:
             step = os.path.normpath(os.path.join(real, pending.pop()))
             if (target := self._link_target(step)) is None:
@@ -240,6 +248,7 @@ class Mounted(FileSystem):
                 raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
             else:
                 pending += _steps(target)
+        self._resolved[path] = real
         return real
 
 
