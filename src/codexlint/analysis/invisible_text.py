@@ -11,7 +11,7 @@ from codexlint.analysis.checked_plugins import checked_skills
 from codexlint.codex.agents import agent_files
 from codexlint.codex.disk import is_within
 from codexlint.codex.instructions import instructions
-from codexlint.codex.setup import Setup
+from codexlint.codex.setup import Setup, derived
 from codexlint.syntax.source import BOM, ParseError, Source, Span
 
 Kind = Literal["tags", "direction", "zero-width"]
@@ -24,8 +24,9 @@ _EMBEDDINGS = "\u202a-\u202c\u2066-\u2069"
 # Unicode's default-ignorable characters, except the soft hyphen, which word processors leave in ordinary text.
 _INVISIBLE = (
     "[\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f"
-    "\ufeff\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
+    "\ufeff\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
+_RUN = f"[^\0-\u034e](?<={_INVISIBLE}){_INVISIBLE}*"  # `re` skips ahead five times as fast with one range first
 _BLACK_FLAG = "\U0001f3f4"
 _FLAG_TAGS = ("gbeng\x7f", "gbsct\x7f", "gbwls\x7f")  # the only emoji that are spelt with tags
 _LONGEST_JOIN = 2  # as in an emoji: a variation selector and a joiner
@@ -52,15 +53,14 @@ class InvisibleText(NamedTuple):
         return "".join(_untagged(run.text) for run in self.runs)
 
 
-def hidden_in_prose(setup: Setup) -> Iterator[InvisibleText]:
+@derived
+def hidden_in_prose(setup: Setup) -> list[InvisibleText]:
     """In all the instructions, skills and settings that the model reads."""
-    for source in (*markdown_files(setup), *_skill_references(setup)):
-        yield from invisible_text(source.span(0, len(source.text)))
+    places = [source.span(0, len(source.text)) for source in (*markdown_files(setup), *_skill_references(setup))]
     tables = [*(layer.settings for layer in setup.layers), *(file.root for file in agent_files(setup))]
     tables += [role for layer in setup.layers for role in layer.settings.table_at("agents").values()]
-    for table in tables:
-        for node in filter(None, map(table.get, _PROSE_SETTINGS)):
-            yield from invisible_text(node.span)
+    places += [node.span for table in tables for node in filter(None, map(table.get, _PROSE_SETTINGS))]
+    return [found for place in places for found in invisible_text(place)]
 
 
 def markdown_files(setup: Setup) -> Iterator[Source]:
@@ -80,7 +80,7 @@ def _skill_references(setup: Setup) -> Iterator[Source]:
         below = (entry for one in beside if one.is_folder and not one.is_link for entry in disk.entries(one.path))
         for page in (*beside, *below):
             is_page = page.name.endswith(".md") and page.name != "SKILL.md" and not setup.is_foreign(page.path)
-            if is_page and not (text := disk.text(page.path)).isascii() and re.search(_INVISIBLE, text):
+            if is_page and not (text := disk.text(page.path)).isascii() and re.search(_RUN, text):
                 yield disk.read(page.path, lossy=True) or Source(page.path)
 
 
@@ -101,11 +101,10 @@ def invisible_text(place: Span) -> Iterator[InvisibleText]:
     import unicodedata
 
     start = max(place.start, source.text.startswith(BOM))
-    runs = (source.span(*run.span()) for run in re.compile(_INVISIBLE).finditer(source.text, start, place.end))
+    runs = (source.span(*run.span()) for run in re.compile(_RUN).finditer(source.text, start, place.end))
     for line, on_line in groupby(runs, key=lambda run: run.line):
-        is_right_to_left = any(
-            unicodedata.bidirectional(c) in ("R", "AL") for c in source.line(line).text if c.isalpha()
-        )
+        letters = filter(str.isalpha, set(source.line(line).text))
+        is_right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in letters)
         unexplained = [run for run in on_line if not _belongs_to_its_text(run, is_right_to_left)]
         if kind := _kind(unexplained):
             yield InvisibleText(kind, unexplained)
