@@ -215,3 +215,12 @@ def test_keys_that_never_reach_the_agent(world, text, expected):
 def test_models(world, config, text, expected):
     world.write({CONFIG: config, FILE: AGENT + text})
     assert [(found[1], found[3]) for found in world.summary(only="model-mismatch")] == expected
+
+
+def test_a_prompt_below_an_ignored_table_is_moved_and_not_deleted_with_it(world):
+    text = '[sandbox_workspace_write]\nnetwork_access = true\ndeveloper_instructions = "Only research."\n'
+    declaration = '[agents.r]\ndescription = "d"\nconfig_file = "r.toml"\n'
+    world.write({"~/.codex/config.toml": declaration, "~/.codex/r.toml": text})
+    assert [finding["check"] for finding in world.findings()] == ["agent-sandbox-ignored", "misplaced-key"]
+    world.run("check", "--fix", "--unsafe-fixes")
+    assert world.read("~/.codex/r.toml").strip() == 'developer_instructions = "Only research."'

@@ -87,7 +87,7 @@ class _Search:
 
 
 def _units(findings: list[Finding]) -> list[_Unit]:
-    """The fixes that can be made at once, repairs of syntax first and then in the order of the text."""
+    """The fixes that can be made at once, repairs of syntax first."""
     by_edits = {finding.fix.edits: finding for finding in sorted(findings, key=_order) if finding.fix}
     units: dict[object, _Unit] = {}
     for fix in compatible(finding.fix for finding in by_edits.values() if finding.fix):
@@ -99,9 +99,10 @@ def _units(findings: list[Finding]) -> list[_Unit]:
     return list(units.values())
 
 
-def _order(finding: Finding) -> tuple[bool, str, int]:
-    is_repair = finding.fix is not None and any(intent.action == "repair" for intent in finding.fix.intents)
-    return not is_repair, finding.span.path, finding.span.start
+def _order(finding: Finding) -> tuple[bool, bool, str, int]:
+    """Deletions come last: the text that one would take along may be what another fix moves to its right place."""
+    actions = {intent.action for intent in finding.fix.intents} if finding.fix else set()
+    return "repair" not in actions, actions == {"remove"}, finding.span.path, finding.span.start
 
 
 def _fixes(units: Iterable[_Unit]) -> list[Fix]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from codexlint.checks.support.files import settings_files
 from codexlint.checks.support.findings import refusal, related
 from codexlint.checks.support.suggestion_limit import MAX_SUGGESTIONS, with_suggestions
-from codexlint.codex.agents import REQUIRED_FIELDS, SANDBOX_KEYS, ignored_settings
+from codexlint.codex.agents import REQUIRED_FIELDS, SANDBOX_KEYS, ignored_settings, roster
 from codexlint.codex.config.config_file import ConfigFile, refuses
 from codexlint.codex.config.posture import posture
 from codexlint.codex.config.schema import Schema, mismatches
@@ -58,9 +58,10 @@ def _misplacements(setup: Setup) -> list[Misplaced]:
 def misplaced_key(setup: Setup) -> Iterator[Finding]:
     misplacements = _misplacements(setup)
     rivals = Counter((found.file.path, found.name) for found in misplacements)
+    defective = {defect.span.path for defect in roster(setup).defects}
     for found, should_suggest in with_suggestions(misplacements):
         in_force = (setup.config if found.file.role == "config" else found.file.root).get(found.name)
-        is_required = found.file.role == "agent" and found.name in REQUIRED_FIELDS  # its absence is the cause
+        is_required = found.name in REQUIRED_FIELDS and found.file.path in defective  # its absence is the cause
         is_alone = rivals[found.file.path, found.name] == 1
         advice, fix = _suggestion(found, setup, is_alone=is_alone) if should_suggest else (_MOVE_UP, None)
         yield _finding(found, in_force, setup)._replace(
