@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.git import commit, git
-from tests.support import hooks_json, needs_posix, rule
+from tests.support import AGENT, hooks_json, needs_posix, rule
 
 CONFIG, RULES, SETTINGS = ".codex/config.toml", ".codex/rules/a.rules", ".codex/codexlint.toml"
 FORBID = rule("forbidden", "make", "wipe")
@@ -230,3 +230,24 @@ def test_a_deleted_folder_may_be_named(world):
     commit(world)
     shutil.rmtree(world.path("svc"))
     assert world.findings("svc", "--base", "main", only="loosened")
+
+
+def test_the_new_file_is_blamed_for_a_finding_that_an_old_one_has_too(world):
+    def agent(name):
+        return {f".codex/agents/{name}.toml": AGENT.replace("helper", name) + 'sandbox_mode = "read-only"\n'}
+
+    world.write(agent("b"))
+    commit(world)
+    world.write(agent("a"))
+    found = world.findings(".", "--base", "main", only="agent-sandbox-ignored")
+    assert [finding["path"][-6:] for finding in found] == ["a.toml"]
+
+
+def test_a_script_that_several_hooks_run_is_one_change(review):
+    hooks = {".codex/hooks.json": hooks_json("sh .codex/h.sh", "sh .codex/h.sh again"), ".codex/h.sh": "true\n"}
+    assert review(hooks, {".codex/h.sh": "false\n"}, ".") == ["loosened"]
+
+
+def test_many_trees_are_read_from_a_revision_in_workers(review):
+    trees = {f"p{number}/{CONFIG}": f"old{number} = 1\n" for number in range(30)}
+    assert review(trees, {f"p7/{CONFIG}": "old7 = 1\nnew = 1\n"}, ".") == ["unknown-key"]

@@ -211,3 +211,8 @@ def test_one_wrong_word_in_many_rules_is_shown_once(world):
 )
 def test_a_name_without_its_value(world, text, expected):
     assert found(world, "unmatchable-rule", text) == expected
+
+
+def test_a_rule_without_a_decision_is_not_deleted_for_matching_nothing(world):
+    world.write({RULES: 'prefix_rule(pattern=["gh workflow run"], justification="Dangerous")'})
+    assert [finding["fix"] for finding in world.findings(only="unmatchable-rule")] == [None]

@@ -114,3 +114,16 @@ def test_a_script_is_found_behind_a_variable_or_its_authors_path(world, folder, 
     world.write({".git/HEAD": "", f"{folder}/hooks.json": hooks_json(command), f"{folder}/guard.sh": script})
     world.write({"/elsewhere/guard.sh": script})
     assert len(world.findings(".", only="hook-script-mismatch")) == count
+
+
+@pytest.mark.parametrize(
+    ("script", "count"),
+    [
+        ('EXPECTED = "${CLAUDE_PROJECT_DIR}/x.py"', 0),
+        ('root = os.environ["CLAUDE_PROJECT_DIR"]', 1),
+        ('WRITERS = ["add-content", "out-file"]\nif call["tool_input"]["file_path"]: refuse()', 1),
+    ],
+)
+def test_what_only_looks_like_a_variable_or_a_patch(world, script, count):
+    world.write({"~/hook.py": script, "~/.codex/hooks.json": hooks_json("python3 ~/hook.py", matcher="Edit")})
+    assert len(world.findings(only="hook-script-mismatch")) == count

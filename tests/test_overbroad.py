@@ -64,6 +64,7 @@ def test_all_that_codex_calls_over_broad_is_an_error(world, prefix):
         ("git push origin main", "warning", "git push origin main --force"),
         ("git checkout", "warning", "git checkout ."),
         ("find", "warning", "find /home -delete"),
+        ("rtk proxy", "error", "rtk proxy rm -r /home"),
         ("diskpart", "warning", "diskpart /s example"),
         ("icacls", "warning", r"icacls C:\Users /grant Everyone:F /T"),
         ("sed -n", "warning", "sed -n -i d /etc/hosts"),
@@ -320,3 +321,7 @@ def test_each_suggested_allow_passes(world, prefix, more):
 def test_many_allows_are_a_few_findings_in_text(world):
     world.write({RULES: "".join(rule("allow", name) for name in ("env", "node", "git", "tmux", "cp", "mv", "curl"))})
     assert world.run("check").out.count(f"[{CHECK}]") == 2
+
+
+def test_a_compiler_caches_own_options_wrap_nothing(world):
+    assert found(world, rule("allow", "sccache", "--zero-stats")) == []

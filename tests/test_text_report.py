@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from codexlint import catalogue
 from codexlint.checks import all_checks
 from codexlint.finding import Finding
-from tests.support import REPOSITORY, cli
+from tests.support import REPOSITORY, cli, rule
 
 CHECKS = all_checks()
 CONFIG = ".codex/config.toml"
@@ -145,3 +145,9 @@ def test_commands_print_only_through_the_gate():
         path for path in sources if re.search(r"(?<![\w.])print\(|std(out|err)\.write", path.read_text("utf-8"))
     ]
     assert sorted(Path(*path.parts[-2:]).as_posix() for path in printing) == ["report/formats.py", "report/terminal.py"]
+
+
+def test_many_places_in_a_file_are_given_as_ranges(world):
+    narrow = [rule("allow", "ls", f"d{number}") for number in range(200)]
+    world.write({".codex/rules/a.rules": "".join([rule("allow", "ls"), *narrow[:100], "\n", *narrow[100:]])})
+    assert "also at .codex/rules/a.rules:3-101, 103-202\n" in world.run("check", ".", "--select", "dead-rule").out

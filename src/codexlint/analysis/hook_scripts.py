@@ -33,13 +33,14 @@ _EXIT_2 = r"exit\W{1,2}2\b"
 _SAYS_NO = r"""(?i)\b(?:echo|printf?|error|write)\b.{0,80}\b(?:blocked|blocking|denied|forbidden|refus|not allowed)"""
 _WRITES_STDERR = r"(?i)>& ?2|/fd/2|stderr|logging|console\.(?:error|warn|trace)|set -\w*[xv]"
 _EDIT_FIELD = r"file_path|\b(?:new|old)_string\b"
-_NEEDS_VARIABLE = rf"""\$({PROJECT_FOLDER})"?/|\$\{{({PROJECT_FOLDER})\}}"?/|environ\[["']({PROJECT_FOLDER})["']\]"""
+_EXPANDS_VARIABLE = rf"""\$({PROJECT_FOLDER})"?/|\$\{{({PROJECT_FOLDER})\}}"?/"""
+_LOOKS_UP_VARIABLE = rf"""environ\[["']({PROJECT_FOLDER})["']\]"""
 _HAS_FALLBACK = rf"""{PROJECT_FOLDER}(?::?[-=+]|["']\)|["'](?:,| in))|-[nzd] +"?\$\{{?{PROJECT_FOLDER}|KeyError"""
 _INPUT_NAME = r"CLAUDE_(?:TOOL_INPUT\w*|FILE_PATHS)|TOOL_INPUT\w*"
 _READS_INPUT = rf"""(?:\$\{{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)({_INPUT_NAME})\b"""
 _READS_STDIN = rf"(?i)stdin|\b(?:cat|jq|read|readFileSync)\b|(?:{_INPUT_NAME})\s*="
 _TESTS_FOR_CODEX = r"(?im)is_?codex|turn_id|(?:==|!=|\s=)\s*[\"']?codex\b|^[ \t]*codex\)"
-_READS_PATCHES = r"(?i)(?:Add|Update|Delete)[^\n]{0,40}File|(?<![a-z])patch"
+_READS_PATCHES = r"(?:Add|Update|Delete)[^\n]{0,40}File|(?i:(?:add|update|delete)\W{1,8}file|(?<![a-z])patch)"
 _READS_COMMAND = r"""[."']command\b"""
 _DENIES = rf"""{_EXIT_2}|return 2\b|["'](?:deny|block)\\?["']"""
 
@@ -96,7 +97,9 @@ def _search(text: str, script: str | None, duty: _Duty) -> list[Mismatch]:
     if duty.sees_edits and "tool_input" in code and _needs_file_path(code, duty):
         found += _uses("edit field", _EDIT_FIELD, script, lines)
     if script and ("_PROJECT_" in code or "_WORKSPACE_" in code) and not re.search(_HAS_FALLBACK, code):
-        found += _uses("variable", _NEEDS_VARIABLE, script, lines)
+        is_python = script.endswith(".py")  # where `$NAME` is only text
+        needs = _LOOKS_UP_VARIABLE if is_python else f"{_EXPANDS_VARIABLE}|{_LOOKS_UP_VARIABLE}"
+        found += _uses("variable", needs, script, lines)
     if script and re.search(_INPUT_NAME, code) and not re.search(_READS_STDIN, code):
         found += _uses("input", _READS_INPUT, script, lines)
     return list({one.kind: one for one in reversed(found)}.values())

@@ -1,8 +1,6 @@
 """From targets to the findings that are shown: checks, suppression, the base, causes, redaction and baselines."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -14,6 +12,7 @@ from codexlint.codex.setup import Setup
 from codexlint.engine.causes import without_consequences
 from codexlint.engine.checking import run_check, run_checks
 from codexlint.engine.host import Host
+from codexlint.engine.known import covered_by_comparison, new_and_known
 from codexlint.engine.loading import setups_of
 from codexlint.engine.options import Options
 from codexlint.engine.redaction import redact
@@ -27,7 +26,6 @@ from codexlint.finding import Finding
 from codexlint.registry import NOT_CHECKED
 from codexlint.settings import Settings
 
-_GRANTS = ("project-weakens", "project-runs-code")
 _PARALLEL_FROM = 24  # targets; below this, starting workers costs more than it saves
 
 
@@ -108,8 +106,8 @@ def _check_target(target: Target, options: Options, disk: Disk) -> Result:
     kept, suppressed = suppressor.partition(found + _changes(earlier, setups, options, crashes))
     is_shown = partial(_is_shown, target=target, options=options)
     old = Suppressor(earlier, options).partition(old)[0] if earlier else []
-    old += _covered_by_comparison(kept, suppressed) if earlier and options.wants(LOOSENED) else []
-    new, known = _new_and_known(list(filter(is_shown, kept)), old)
+    old += covered_by_comparison(kept, suppressed) if earlier and options.wants(LOOSENED) else []
+    new, known = new_and_known(list(filter(is_shown, kept)), old)
 
     files = {path for path in disk.sources if any(setup.in_scope(path) for setup in setups)}
 
@@ -170,34 +168,6 @@ def _changes(earlier: list[Setup], setups: list[Setup], options: Options, crashe
     looser = without_repeats(run_check(LOOSENED, partial(loosened, before), after, crashes) for before, after in pairs)
     unread = (error for error in earlier[0].disk.unchecked.values() if earlier[0].in_scope(error.span.path))
     return [*looser, *(finding._replace(notes=("in the base",)) for finding in unchecked_findings(unread))]
-
-
-def _covered_by_comparison(findings: list[Finding], suppressed: list[Finding]) -> list[Finding]:
-    """A grant, and a gap beside a new rule: it was there before, or it is `loosened`."""
-    is_complete = all(one.check != LOOSENED for one in suppressed)
-    looser = {one.span for one in findings if one.check == LOOSENED}
-    grants = (one for one in findings if one.check in _GRANTS and one.severity != "error")
-    repeated = [one for one in grants if is_complete or one.span in looser]
-    return [*repeated, *(one for one in findings if one.check == "uncovered-family")]
-
-
-def _new_and_known(findings: list[Finding], earlier: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    if not earlier:
-        return findings, []
-
-    def identity(finding: Finding) -> object:
-        message = re.sub(r"\d+", "", finding.message)  # line numbers and counts move
-        folder = os.path.dirname(finding.span.path)  # and files are renamed
-        folder = os.path.dirname(folder) if os.path.basename(finding.span.path) == "SKILL.md" else folder
-        return finding.check, finding.severity, folder, re.sub(r"""[\s'",]""", "", finding.span.text), message
-
-    left = Counter(identity(one) for one in earlier if one.check != NOT_CHECKED or one.severity == "note")
-    new: list[Finding] = []
-    known: list[Finding] = []
-    for finding in findings:
-        left[key := identity(finding)] -= 1
-        (new if left[key] < 0 else known).append(finding)
-    return new, known
 
 
 def _setup_around(finding: Finding, current: Setup, earlier: list[Setup]) -> Setup:

@@ -13,10 +13,12 @@ from codexlint.report.layout import Line, line
 from codexlint.report.model import Report, details
 from codexlint.report.places import Places, bounds, is_whole_file
 from codexlint.report.summary import COLOURS, summary
+from codexlint.syntax.source import Span
 from codexlint.wording import written
 
 _IN_FULL = {"error": 3, "warning": 2, "note": 1}  # causes of one check; the rest get a line each
 _SPELT_OUT = 3  # further places of one cause that get a line each; more are listed by file
+_LISTED = 15  # places in one file
 
 
 def text_report(report: Report, columns: int = sys.maxsize) -> Iterator[Line]:
@@ -72,16 +74,25 @@ def _other_places(cause: Cause, places: Places) -> Iterator[str]:
         yield from (f"also at {places.place(other.span)}: {other.message}" for other in others)
         return
     is_quoted = is_varied and any(other.span.text != cause.first.span.text for other in others)
-    folders: dict[str, dict[str, dict[str, None]]] = {}
+    folders: dict[str, dict[str, list[Span]]] = {}
     for span in (other.span for other in others):
         folder, name = os.path.split(places.path(span.path))
-        spot = "" if is_whole_file(span) else f"{span.line} {written(span)}" if is_quoted else str(span.line)
-        folders.setdefault(folder, {}).setdefault(name, {})[spot] = None
+        folders.setdefault(folder, {}).setdefault(name, []).append(span)
     alone = []
     for folder, files in folders.items():
-        listed = [f"{name}:{', '.join(filter(None, spots))}".removesuffix(":") for name, spots in files.items()]
+        listed = [f"{name}:{_spots(spans, is_quoted)}".removesuffix(":") for name, spans in files.items()]
         if len(listed) == 1:
             alone.append(posixpath.join(folder, listed[0]))
         else:
             yield f"also in {folder or os.curdir}: {'; '.join(listed)}"
     yield from (f"also at {spots}" for spots in (["; ".join(alone)] if len(alone) > _SPELT_OUT else alone))
+
+
+def _spots(spans: list[Span], is_quoted: bool) -> str:
+    """The lines of one file. Many are given as ranges, and without their text."""
+    spans = [span for span in spans if not is_whole_file(span)]
+    if len(spans) <= _LISTED:
+        return ", ".join(dict.fromkeys(f"{one.line} {written(one)}" if is_quoted else str(one.line) for one in spans))
+    lines = sorted({span.line for span in spans})
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -9,7 +9,7 @@ from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import CANNOT_RUN, HookState
 from codexlint.codex.config.origins import Key
 from codexlint.syntax.source import Span
-from codexlint.wording import code
+from codexlint.wording import code, listing
 
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
 _SCRIPT_LOST = {None: "is gone", CANNOT_RUN: "is no longer executable"}
@@ -24,6 +24,7 @@ def hook_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
             yield from _same_declaration(old[digest], hook)
         else:
             yield _added(hook, gone.pop(hook.key, None))
+    yield from _script_changes([(old[digest], hook) for digest, hook in new.items() if digest in old])
     listed = {hook.key: hook for hook in after.hooks if not hook.is_active}
     yield from (_stopped(hook, listed.get(key), _switch(hook, after)) for key, hook in gone.items())
     known = {hook.hash for hook in before.hooks}
@@ -78,10 +79,20 @@ def _same_declaration(old: HookState, new: HookState) -> Iterator[Change]:
     if new.windows_command and old.windows_command != new.windows_command:
         message = f"on Windows, {_name(new)} runs {quoted_script(new.windows_command)}"
         yield Change("looser", message, new.place, notes=download_warnings(new.windows_command), runs_code=True)
-    for path, before, after in paired(old.scripts, new.scripts):
-        if before != after:
-            is_lost = after in (None, CANNOT_RUN)
-            what = _SCRIPT_LOST.get(after) or _SCRIPT_GAINED.get(before, "was rewritten")
-            direction = towards(is_looser=not is_lost or new.event in _GUARD_EVENTS)
-            message = f"{code(os.path.basename(path))}, the script of a {new.event} hook, {what}"
-            yield Change(direction, message, new.place, is_loss=is_lost, runs_code=not is_lost)
+
+
+def _script_changes(hooks: list[tuple[HookState, HookState]]) -> Iterator[Change]:
+    """One for each script, however many hooks of one file run it."""
+    runners: dict[tuple[str, str, str | None, str | None], list[HookState]] = {}
+    for old, new in hooks:
+        for path, before, after in paired(old.scripts, new.scripts):
+            if before != after:
+                runners.setdefault((new.place.path, path, before, after), []).append(new)
+    for (_, path, before, after), found in runners.items():
+        events = dict.fromkeys(hook.event for hook in found)
+        is_lost = after in (None, CANNOT_RUN)
+        what = _SCRIPT_LOST.get(after) or _SCRIPT_GAINED.get(before, "was rewritten")
+        direction = towards(is_looser=not is_lost or any(event in _GUARD_EVENTS for event in events))
+        whose = f"{listing(events)} hooks" if found[1:] else f"a {found[0].event} hook"
+        message = f"{code(os.path.basename(path))}, the script of {whose}, {what}"
+        yield Change(direction, message, found[0].place, is_loss=is_lost, runs_code=not is_lost)

@@ -25,7 +25,7 @@ _WIDER_SANDBOX = "Codex applies no sandbox from an agent file, so these agents c
 _LOST_SETTINGS: dict[Severity, str] = {
     "error": "Codex takes no hooks from an agent file, so these guards never run",
     "warning": "Codex does not take these settings from an agent file, so the agents get the parent's",
-    "note": "Codex does not take these settings from an agent file, though the parent's are the same",
+    "note": "Codex does not take these settings from an agent file, but they only repeat the parent's or the default",
 }
 _INSTEAD = {
     "features": f"an agent file can only turn off {listing(f'`{name}`' for name in AGENT_FEATURES)}",

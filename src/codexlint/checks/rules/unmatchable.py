@@ -207,17 +207,17 @@ def _several_commands(rule: Rule) -> Finding | None:
         return None
     message = f"{mistake}, so this `{rule.decision}` rule applies to none of these"
     severity: Severity = "warning" if rule.decision == "allow" else "error"
-    fix = fix if _may_come_to_life(rule) else None
+    fix = fix if _is_fixable(rule) else None
     return Finding(rule.pattern_span, severity, "ignored", message, _with_decision(advice, rule), fix=fix, cause=cause)
 
 
-def _may_come_to_life(rule: Rule) -> bool:
-    """A rule with no decision may be meant as a guard, and a fix would make it a working allow."""
+def _is_fixable(rule: Rule) -> bool:
+    """A rule with no decision may be meant as a guard, which a fix would delete, or make a working allow."""
     return rule.decision_span is not None
 
 
 def _with_decision(advice: str, rule: Rule) -> str:
-    return advice if _may_come_to_life(rule) else f"{advice}; set `decision` too, since the default is allow"
+    return advice if _is_fixable(rule) else f"{advice}; set `decision` too, since the default is allow"
 
 
 def _are_command_lines(tokens: tuple[str, ...]) -> bool:
@@ -242,8 +242,8 @@ def _faulty_tokens(rule: Rule, file: RulesFile, setup: Setup) -> Finding | None:
     is_whole_rule = lost.issuperset(rule.pattern[index])
     cost = f"this `{rule.decision}` {'rule' if is_whole_rule else 'alternative'} does not apply"
     others = dict.fromkeys(written(other) for _, _, other, _ in faults if other != span)
-    fix = _as_meant(rule, index, token, fault) if _may_come_to_life(rule) else None
-    if fix is None and rule.decision == "allow":
+    fix = _as_meant(rule, index, token, fault) if _is_fixable(rule) else None
+    if fix is None and rule.decision == "allow" and _is_fixable(rule):
         fix = rule_changes.drop_alternatives(rule, file, index, lost)
         fix = rule_changes.delete(rule, file) if is_whole_rule else fix
     return Finding(
