@@ -18,6 +18,7 @@ def messages(world, event, script):
     ("event", "script", "says"),
     [
         ("Stop", SH + 'echo "saved $NAME"', "only JSON"),
+        ("Stop", "\ufeff" + PY + 'print("saved")\r\n', "only JSON"),
         ("Stop", PY + 'print(f"saved {name}")', "only JSON"),
         ("Stop", SH + """echo '{"decision": "approve"}'""", "`decision`"),
         ("Stop", SH + f"cat <<END\n{CONTEXT}\nEND\n", "`hookSpecificOutput`"),

@@ -10,6 +10,7 @@ from codexlint.codex.hooks.matchers import selects_all
 from codexlint.codex.hooks.output import json_object, read_output, rejection
 from codexlint.codex.hooks.variables import PROJECT_FOLDER
 from codexlint.codex.setup import Setup, derived
+from codexlint.syntax.source import BOM
 
 Kind = Literal["ask", "allow", "malformed", "exit 1", "no reason", "rejected", "edit field", "variable", "input"]
 
@@ -72,7 +73,7 @@ def script_mismatches(hook: Hook, setup: Setup) -> Iterator[Mismatch]:
     for script in dict.fromkeys(resolve_command(hook, setup).scripts):
         if not _is_off_limits(script, hook, setup):
             if (script, duty) not in searched:
-                searched[script, duty] = _search(setup.disk.text(script), script, duty)
+                searched[script, duty] = _search(setup.disk.text(script).removeprefix(BOM), script, duty)
             yield from searched[script, duty]
 
 
