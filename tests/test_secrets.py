@@ -161,6 +161,10 @@ def test_a_named_secret_is_hidden_where_it_comes_again():
     assert WORD not in redact_text(f"TOKEN={WORD} guard {WORD}")
 
 
+def test_a_name_in_turkish_capitals_still_marks_a_secret():
+    assert redact_value(("mcp_servers", "a", "env", "DB_P\u0130N"), 482910) == "******"
+
+
 def test_a_value_is_redacted_by_its_key_path():
     server = {"args": ["--token", "two words", "stdio"], "env": {"DB": SECRET, "DB_PIN": 482910, "MODE": "fast"}}
     assert redact_value(("mcp_servers", "a"), server) == {

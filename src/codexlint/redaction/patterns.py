@@ -73,7 +73,6 @@ _NAMED = (
     ),
     _Form("redis-cli", rf"""redis-cli[^\n]{{0,120}}?[\s"']-a{_NEXT_WORD}["']?(?P<value>[^\s"']++)"""),
 )
-_WHOLE_NAMES = (_Form(f"{_NAME_CUES} pin salt", rf"(?:{_NAME}|(?i:(?<![a-z])(?:pin|salt)))$"),)
 _NO_SECRET = (
     r"(?i:bearer |basic |token )?(?:\$\{?[A-Za-z_]\w*\}?|\$\(.*|%\w+%|\$env:\w+|<.*>)"
     r"|true|false|\d{1,5}|\d{1,3}(_\d{3})+"
@@ -104,7 +103,9 @@ def find_tokens(text: str) -> tuple[Range, ...]:
 
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]+", name) and _matches(_WHOLE_NAMES, name))
+    if not any(cue in name.lower() for cue in (*_NAME_CUES.split(), "pin", "salt")) and name.isascii():
+        return False
+    return bool(re.fullmatch(r"[\w-]+", name) and re.search(rf"(?:{_NAME}|(?i:(?<![a-z])(?:pin|salt)))$", name))
 
 
 def is_reference(value: str) -> bool:
