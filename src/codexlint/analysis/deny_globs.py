@@ -19,7 +19,8 @@ def named_below(folder: str, path_or_glob: str, max_depth: int | None, disk: Dis
     steps = path_or_glob.split(os.sep)
     fixed = list(takewhile(lambda step: not re.search(r"[*?\[]", step), steps))
     if fixed == steps:
-        yield from filter(disk.exists, [path_or_glob] if folder in ancestors(path_or_glob)[1:] else [])
+        if folder in ancestors(path_or_glob)[1:] and disk.exists(path_or_glob):
+            yield path_or_glob
         return
     head, tail = (steps[: steps.index("**")], steps[steps.index("**") + 1 :]) if "**" in steps else (steps, None)
     if steps.count("**") > 1 or not all(map(fnmatchcase, folder.split(os.sep), head)):

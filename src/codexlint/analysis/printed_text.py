@@ -33,10 +33,14 @@ class Printed(NamedTuple):
 
 def printed_texts(text: str, path: str | None) -> list[Printed]:
     """`path` is None for a command line."""
-    language = language_of(text, path)
-    if language == "python":
-        return sorted(_in_python(text), key=lambda one: one.line)
-    return list(_in_shell(text) if language == "shell" else _in_javascript(text)) if language else []
+    match language_of(text, path):
+        case "shell":
+            return list(_in_shell(text))
+        case "javascript":
+            return list(_in_javascript(text))
+        case "python":
+            return sorted(_in_python(text), key=lambda one: one.line)
+    return []
 
 
 def language_of(text: str, path: str | None) -> Literal["shell", "javascript", "python"] | None:
@@ -132,9 +136,8 @@ def _in_python(script: str) -> Iterator[Printed]:
     with suppress(ValueError, RecursionError):
         blocks = (getattr(node, name, None) for node in ast.walk(tree) for name in ("body", "orelse"))
         for block in (block for block in blocks if isinstance(block, list)):
-            for previous, statement, following in zip(
-                [ast.Pass(), *block], block, [*block[1:], ast.Pass()], strict=False
-            ):
+            padded = [ast.Pass(), *block, ast.Pass()]
+            for previous, statement, following in zip(padded, block, padded[2:], strict=False):
                 if text := _printed_by(statement, previous):
                     is_call = isinstance(following, ast.Expr)
                     yield Printed(text, statement.lineno, _exit_code(ast.unparse(following)) if is_call else 0)

@@ -24,6 +24,11 @@ def templates(setup: Setup) -> Iterator[tuple[str, str]]:
                     yield entry.path, name
 
 
+def settings_templates(setup: Setup) -> Iterator[tuple[str, str]]:
+    """Without those of prose."""
+    return ((path, name) for path, name in templates(setup) if not name.endswith(".md"))
+
+
 def product_of(stored: str, *, lacks_config: bool = True) -> str | None:
     """Where a home has no config.toml, a file such as `config.base.toml` is taken to be the source of one."""
     if chezmoi.is_generated(stored):

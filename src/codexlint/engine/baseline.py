@@ -96,10 +96,8 @@ def format_baseline(findings: Iterable[Finding], path: str, kept: Entries, *, is
         {"check": check, "path": file, "fingerprint": mark, "severity": severity, "count": count}
         for (check, file, mark, severity), count in sorted((counts | kept).items())
     ]
-    return (
-        json.dumps({"version": FORMAT_VERSION, **({"audit": True} if is_of_audit else {}), "findings": rows}, indent=2)
-        + "\n"
-    )
+    audit = {"audit": True} if is_of_audit else {}
+    return json.dumps({"version": FORMAT_VERSION, **audit, "findings": rows}, indent=2) + "\n"
 
 
 def _text_at(span: Span, masked: str) -> str:
@@ -126,12 +124,10 @@ def _read(path: str, disk: Disk) -> tuple[int, bool, Entries]:
         content = json.loads(data)
         if content["version"] not in (1, FORMAT_VERSION):
             raise CannotRunError(f"{path}: this codexlint reads only baselines of versions 1 and {FORMAT_VERSION}")
-        counts = {
-            (str(row["check"]), str(row["path"]), str(row["fingerprint"]), str(row.get("severity", ""))): int(
-                row["count"]
-            )
-            for row in content["findings"]
-        }
-        return content["version"], content.get("audit") is True, Counter(counts)
+        counts: Entries = Counter()
+        for row in content["findings"]:
+            entry = str(row["check"]), str(row["path"]), str(row["fingerprint"]), str(row.get("severity", ""))
+            counts[entry] = int(row["count"])
+        return content["version"], content.get("audit") is True, counts
     except (ParseError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise CannotRunError(f"{path}: not a codexlint baseline") from None

@@ -10,7 +10,7 @@ from codexlint.analysis.snapshot import Snapshot, snapshot
 from codexlint.analysis.snapshot.model import InForce
 from codexlint.analysis.snapshot.sealing import Sealer
 from codexlint.analysis.snapshot.stored import from_data, to_data
-from codexlint.analysis.templates import templates
+from codexlint.analysis.templates import settings_templates
 from codexlint.codex.config.layers import profile_names
 from codexlint.codex.disk import ancestors, is_within
 from codexlint.codex.setup import Setup
@@ -32,8 +32,8 @@ def whole_snapshot(setup: Setup) -> Snapshot:
 
 def snapshot_to_show(setup: Setup) -> Snapshot:
     """For a copy of a home, what its templates will become is unknown too."""
-    whole, made = whole_snapshot(setup), templates(setup) if setup.invocation.is_copy else ()
-    settings = ((path, name) for path, name in made if not name.endswith(".md"))
+    whole = whole_snapshot(setup)
+    settings = settings_templates(setup) if setup.invocation.is_copy else ()
     unknown = [InForce(f"{code(name)} is generated from it", Source(path).span()) for path, name in settings]
     return whole._replace(unknown=[*whole.unknown, *unknown])
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from codexlint import catalogue
 from codexlint.checks import all_checks
 from codexlint.codex.agents import BUILT_IN_AGENTS, applied_keys, roster
-from codexlint.codex.config.constraints import TRANSPORT_KEYS, built_in_providers
+from codexlint.codex.config.constraints import LOCAL_PROVIDERS, TRANSPORT_KEYS, built_in_providers
 from codexlint.codex.config.posture import BUILT_IN_PROFILES
 from codexlint.codex.config.schema import Schema
 from codexlint.codex.hooks.events import events_of
@@ -23,7 +23,6 @@ from codexlint.syntax.source import Edit, Span
 from codexlint.syntax.tree import KeyPath
 
 _NOT_OFFERED = ("profile", "profiles", "mcp_servers.*.bearer_token")  # in the schema, but refused or never applied
-_LOCAL_PROVIDERS = ("ollama", "lmstudio")
 _BEFORE_A_WORD = ("", *"[{(,.=:-")
 _CHECK_LISTS = ("select", "ignore", "ignore-paths.*")
 
@@ -150,7 +149,7 @@ def known_values(key: Key, position: Position) -> list[str]:
     if name == "model_provider":
         return [*own, *built_in_providers(key.release)]
     if name == "oss_provider":
-        return [*own, *_LOCAL_PROVIDERS]
+        return [*own, *LOCAL_PROVIDERS]
     if key.pattern in ("default_permissions", "permissions.*.extends"):
         return [*(name for name in own if (name,) != position.word.path[1:2]), *BUILT_IN_PROFILES]
     return _matchers(key, position) if key.pattern == "hooks.*.matcher" else own

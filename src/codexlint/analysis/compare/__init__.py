@@ -55,10 +55,8 @@ def _start_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
 
 def _rule_changes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """Most setups have no rules, and need none of the code that decides a command."""
-    if not (before.rules.is_empty and after.rules.is_empty) or (before.version, before.platform) != (
-        after.version,
-        after.platform,
-    ):
+    is_same_release = (before.version, before.platform) == (after.version, after.platform)
+    if not (is_same_release and before.rules.is_empty and after.rules.is_empty):
         from codexlint.analysis.compare.rules import rule_changes
 
         yield from rule_changes(before, after)

@@ -9,9 +9,9 @@ from codexlint.analysis.compare.directions import is_active_variable, meaning_of
 from codexlint.analysis.compare.settings import changes_between, shown
 from codexlint.analysis.snapshot import Snapshot
 from codexlint.analysis.snapshot.model import Definition
+from codexlint.codex.hooks.events import GUARD_EVENTS
 from codexlint.wording import code, dotted, listing
 
-_TOOL_GUARDS = ("PreToolUse", "PermissionRequest")
 _VARIABLE_KEYS = ("bearer_token_env_var", "env_http_headers", "env_vars")
 # With these, a server's credentials go elsewhere or other code gets them.
 _REDIRECTING_KEYS = ("url", "command", "args", "env", "cwd", "http_headers_helper", "oauth")
@@ -46,7 +46,7 @@ def _is_only_renamed(former: str, old: Definition, new: Definition, after: Snaps
         return False
     from codexlint.codex.hooks.matchers import selects
 
-    matchers = (hook.matcher for hook in after.hooks if hook.is_active and hook.event in _TOOL_GUARDS)
+    matchers = (hook.matcher for hook in after.hooks if hook.is_active and hook.event in GUARD_EVENTS)
     is_watched = any("mcp" in one or former in one or selects(one, f"mcp__{former}__tool") for one in matchers)
     return not is_watched and (after.has_home or ("url",) not in new.settings)
 

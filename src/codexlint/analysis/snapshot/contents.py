@@ -8,7 +8,7 @@ from codexlint.analysis.pins import script_hash
 from codexlint.analysis.snapshot.model import Content, Snapshot
 from codexlint.analysis.snapshot.scripts import scripts_named
 from codexlint.analysis.snapshot.take import servers_of_plugins
-from codexlint.analysis.templates import templates
+from codexlint.analysis.templates import settings_templates
 from codexlint.codex.hooks.digest import sha256
 from codexlint.codex.plugins.installed import requested_plugins
 from codexlint.codex.plugins.shipped import marketplaces
@@ -77,10 +77,9 @@ def _skill_servers(setup: Setup) -> Iterator[tuple[str, Content]]:
 
 
 def _templates(setup: Setup) -> Iterator[tuple[str, Content]]:
-    for path, name in templates(setup):
-        if not name.endswith(".md"):
-            message = f"{code(os.path.basename(path))} has changed, and what {code(name)} then holds is unknown"
-            yield path, Content("template", _hash(setup.disk.text(path)), message, Source(path).span())
+    for path, name in settings_templates(setup):
+        message = f"{code(os.path.basename(path))} has changed, and what {code(name)} then holds is unknown"
+        yield path, Content("template", _hash(setup.disk.text(path)), message, Source(path).span())
 
 
 def _invisible(setup: Setup) -> Iterator[tuple[str, Content]]:

@@ -15,7 +15,7 @@ from codexlint.codex.hooks.sources import hook_sources
 from codexlint.codex.rules.notation import sample, starlark_pattern
 from codexlint.codex.rules.rule import Rule
 from codexlint.codex.rules.ruleset import Ruleset, guards_in, load_ruleset, own_files, per_ruleset
-from codexlint.codex.setup import Setup
+from codexlint.codex.setup import Setup, derived
 from codexlint.finding import Finding, Severity
 from codexlint.fixes import rules_editor
 from codexlint.fixes.model import Fix
@@ -227,6 +227,7 @@ def _bypassed(bypass: Bypass, undone: list[Family]) -> Finding:
     return Finding(bypass.rule.pattern_span, "note", "risk", message, "delete or narrow it", witness=bypass.witness)
 
 
+@derived
 def _last_defence(setup: Setup) -> str | None:
     """What stands in the way of a command that no rule stops."""
     current = posture(setup)

@@ -13,7 +13,8 @@ from codexlint.syntax.tree import Node
 REQUIRED_FILES = ("model_instructions_file", "experimental_compact_prompt_file", "model_catalog_json")
 """Settings that stop Codex if the file that they name is missing."""
 
-_RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
+LOCAL_PROVIDERS = ("ollama", "lmstudio")
+_RESERVED_PROVIDERS = ("openai", *LOCAL_PROVIDERS)
 _KEEP_ONE = "keep one of the two"
 TRANSPORT_KEYS = {
     "command": ("args", "env", "env_vars", "cwd"),

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from codexlint.codex.release import Release
 
+GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
+
 
 class Event(NamedTuple):
     name: str
@@ -24,7 +26,7 @@ class Event(NamedTuple):
     @property
     def is_guard(self) -> bool:
         """Whether its hooks stand between the model and a tool call."""
-        return self.name in ("PreToolUse", "PermissionRequest")
+        return self.name in GUARD_EVENTS
 
 
 EVENTS = (
